@@ -1,0 +1,3 @@
+"""A git-native merge gate for AEP engineering rules."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,5 @@
+kind: architecture-decision-record
+initial: proposed
+transitions:
+  proposed: [accepted, rejected]
+  accepted: superseded

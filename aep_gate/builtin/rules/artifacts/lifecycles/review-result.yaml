@@ -1,0 +1,4 @@
+kind: review-result
+initial: active
+transitions:
+  active: archived

@@ -1,0 +1,1 @@
+"""Typed, frozen models and located problems, read from a tree of files."""

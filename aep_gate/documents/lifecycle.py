@@ -1,0 +1,41 @@
+"""Artifact lifecycles: the statuses a kind may have, and the moves between them."""
+
+from aep_gate.documents.identifiers import Kebab
+from aep_gate.documents.model import Many, Model, Positive, Shorthand, Table, spelt
+from aep_gate.documents.vocabulary import ArtifactStatus, EvidenceKind
+
+
+class StatusEvidence(Shorthand):
+    """Records that must exist before an artifact takes a status. Any kind under `or` does as well."""
+
+    shorthand = "evidence"
+
+    evidence: EvidenceKind
+    at_least: Positive = 1
+    alternatives: Many["StatusEvidence"] = spelt("or", default=())
+
+
+class StatusDates(Model):
+    """Front-matter keys whose dates bound when a status may be taken."""
+
+    after: str | None = None
+    before: str | None = None
+
+
+class Lifecycle(Model):
+    kind: Kebab | None = None
+    initial: ArtifactStatus
+    transitions: Table[dict[ArtifactStatus, Many[ArtifactStatus]]] = {}  # noqa: RUF012
+    requires: Table[dict[ArtifactStatus, Many[StatusEvidence]]] = {}  # noqa: RUF012
+    when: Table[dict[ArtifactStatus, StatusDates]] = {}  # noqa: RUF012
+    descriptions: Table[dict[ArtifactStatus, str]] = {}  # noqa: RUF012
+    closed: Many[ArtifactStatus] = ()
+
+    @property
+    def id(self) -> str:
+        """The kind it governs, or `*` for the tree's fallback."""
+        return self.kind or "*"
+
+    @property
+    def statuses(self) -> set[str]:
+        return {self.initial, *self.transitions, *(to for moves in self.transitions.values() for to in moves)}

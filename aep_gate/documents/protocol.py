@@ -1,0 +1,54 @@
+"""Protocols: the vocabulary that the other documents may use."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from aep_gate.documents.identifiers import FactPattern, Kebab, ProtocolRef, ToolName
+from aep_gate.documents.model import Many, Model, Positive, Table, Text, spelt
+from aep_gate.documents.policies import Capability, FailurePolicy
+from aep_gate.documents.vocabulary import EvidenceKind
+
+_LISTS = ("capabilities", "approval_floor", "evidence_kinds", "verifiers", "artifact_kinds", "phases", "observables")
+
+
+class Protocol(Model):
+    id: Kebab
+    version: Positive = 1
+    title: Text
+    summary: str | None = None
+    extends: ProtocolRef | None = None
+    capabilities: Many[Capability] = ()
+    approval_floor: Many[Capability] = spelt("approval_floor", "approval_required", default=())
+    evidence_kinds: Many[EvidenceKind] = ()
+    verifiers: Many[ToolName] = ()
+    artifact_kinds: Many[Kebab] = ()
+    phases: Many[Kebab] = ()
+    observables: Many[FactPattern] = ()
+    scales: Table[dict[str, Many[str]]] = {}  # noqa: RUF012
+    default_failure_policy: FailurePolicy | None = spelt("default_failure_policy", "on_failure", default=None)
+
+    @property
+    def key(self) -> str:
+        return f"{self.id}/{self.version}"
+
+    def observes(self, path: str) -> bool:
+        return bool(self._observable.fullmatch(path))
+
+    @cached_property
+    def _observable(self) -> re.Pattern[str]:
+        patterns = (re.escape(p).replace(r"\.\*\*", r"(?:\..+)?").replace(r"\*\*", ".+") for p in self.observables)
+        return re.compile("|".join(pattern.replace(r"\*", "[^.]+") for pattern in patterns))
+
+
+def merge_protocols(protocols: Iterable[Protocol]) -> Protocol:
+    """One protocol that holds what each of them declares, named after the last."""
+    merged: dict[str, Any] = {"id": "none", "title": "none"}
+    for protocol in protocols:
+        merged.update(id=protocol.id, version=protocol.version, title=protocol.title)
+        for name in _LISTS:
+            merged[name] = tuple(dict.fromkeys((*merged.get(name, ()), *getattr(protocol, name))))
+        merged["scales"] = {**merged.get("scales", {}), **protocol.scales}
+        merged["default_failure_policy"] = protocol.default_failure_policy or merged.get("default_failure_policy")
+    return Protocol.model_construct(**merged)

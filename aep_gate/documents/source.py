@@ -1,0 +1,69 @@
+"""A file's bytes, and the way back from a key path to a line and column."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import yaml
+
+from aep_gate.verdict import Problem
+
+KeyPath = Sequence[str | int]
+
+
+def suggest(word: str, choices: Iterable[str], otherwise: str) -> str:
+    """A hint that names the nearest choice, if one is near."""
+    from difflib import get_close_matches
+
+    near = get_close_matches(word, sorted(set(choices) - {word}), n=1, cutoff=0.7)
+    return f"did you mean `{near[0]}`?" if near else otherwise
+
+
+class Source:
+    """Positions are worked out only for a file that has a problem, so valid files do not pay for them."""
+
+    def __init__(self, path: str, data: bytes = b"") -> None:
+        self.path = path
+        self.data = data
+
+    def problem(
+        self, code: str, message: str, hint: str, at: KeyPath = (), *, text: str = "", warning: bool = False
+    ) -> Problem:
+        """A problem at the key path `at`, or at the first scalar under it that holds `text`."""
+        node, mark = self._root, None
+        for step in at:
+            if found := self._child(node, step):
+                mark, node = found
+        if text:
+            holding = (scalar.start_mark for scalar in _scalars(node) if text in scalar.value)
+            mark = next(holding, mark)
+        line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
+        return Problem(self.path, line, column, code, message, hint, warning)
+
+    @cached_property
+    def _root(self) -> Any:
+        try:
+            return next(iter(yaml.compose_all(self.data, yaml.CSafeLoader)), None)
+        except yaml.YAMLError:
+            return None
+
+    @staticmethod
+    def _child(node: Any, step: str | int) -> tuple[Any, Any] | None:
+        if isinstance(node, yaml.MappingNode):
+            return next(((key.start_mark, value) for key, value in node.value if key.value == step), None)
+        if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+            return node.value[step].start_mark, node.value[step]
+        return None
+
+
+def _scalars(node: Any) -> Iterator[Any]:
+    if isinstance(node, yaml.ScalarNode):
+        yield node
+    elif isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            if key.value not in ("title", "summary", "description"):
+                yield key
+                yield from _scalars(value)
+    elif node is not None:
+        for item in node.value:
+            yield from _scalars(item)

@@ -1,0 +1,94 @@
+"""Checks of one document as a whole. Those that look for something absent need the whole document."""
+
+from collections.abc import Iterator
+
+from aep_gate.documents.lifecycle import Lifecycle
+from aep_gate.documents.parsing import Parsed
+from aep_gate.documents.principle import Principle
+from aep_gate.documents.source import KeyPath, Source, suggest
+from aep_gate.documents.step_map import PLACEHOLDERS, LlmStep, OperatorStep, StepMap
+from aep_gate.documents.workflow import Workflow, reach
+from aep_gate.verdict import Problem
+
+
+def check_principle(principle: Principle, parsed: Parsed[Principle]) -> Iterator[Problem]:
+    enforced = principle.owed or principle.evidence or principle.verification or principle.capabilities.named
+    if parsed.whole and not enforced:
+        hint = "add `requires`, `evidence`, `verification` or `capabilities`"
+        yield parsed.source.problem("empty_declaration", "the principle enforces nothing", hint, ("id",))
+    named: set[str] = set()
+    for index, obligation in enumerate(principle.obligations):
+        if obligation.id in named:
+            message = f"the obligation `{obligation.id}` is declared twice"
+            yield parsed.source.problem("duplicate_id", message, "rename one of them", ("obligations", index))
+        named.add(obligation.id)
+
+
+def check_state(workflow: Workflow, name: str, source: Source, at: KeyPath) -> Iterator[Problem]:
+    if name not in workflow.states:
+        hint = suggest(name, workflow.states, f"use one of: {', '.join(workflow.states)}")
+        yield source.problem("unknown_state", f"workflow `{workflow.id}` has no state `{name}`", hint, at)
+
+
+def check_workflow(workflow: Workflow, parsed: Parsed[Workflow]) -> Iterator[Problem]:
+    source = parsed.source
+    pairs: set[tuple[str, str]] = set()
+    for index, move in enumerate(workflow.transitions):
+        if (move.origin, move.to) in pairs:
+            message = f"there is more than one transition from `{move.origin}` to `{move.to}`"
+            yield source.problem("duplicate_transition", message, "join the guards with `any`", ("transitions", index))
+        pairs.add((move.origin, move.to))
+    for name, state in workflow.states.items():
+        if state.irreversible and state.on_failure and any(p.action == "rollback" for p in state.on_failure.chain):
+            message = f"state `{name}` is irreversible, so it cannot be rolled back"
+            at = ("states", name, "on_failure")
+            yield source.problem("rollback_on_irreversible_state", message, "use `escalate` or `block`", at)
+    if not parsed.whole:
+        return
+    unknown = list(check_state(workflow, workflow.initial, source, ("initial",)))
+    for index, move in enumerate(workflow.transitions):
+        unknown += check_state(workflow, move.origin, source, ("transitions", index, "from"))
+        unknown += check_state(workflow, move.to, source, ("transitions", index, "to"))
+    yield from unknown or _paths(workflow, source)
+
+
+def _paths(workflow: Workflow, source: Source) -> Iterator[Problem]:
+    reached = reach(workflow.initial, workflow.successors)
+    for name, state in workflow.states.items():
+        if not state.terminal and not workflow.leaving[name]:
+            hint = "add a transition from it, or mark it `terminal: true`"
+            yield source.problem("dead_end_state", f"nothing leads out of state `{name}`", hint, ("states", name))
+        if name not in reached and not workflow.allow_unreachable_states:
+            hint = "add a transition to it, or set `allow_unreachable_states: true`"
+            yield source.problem("unreachable_state", f"nothing leads to state `{name}`", hint, ("states", name))
+
+
+def check_lifecycle(lifecycle: Lifecycle, parsed: Parsed[Lifecycle]) -> Iterator[Problem]:
+    known = lifecycle.statuses
+    for key in ("requires", "when", "descriptions", "closed") if parsed.whole else ():
+        for status in getattr(lifecycle, key):
+            if status not in known:
+                hint = suggest(status, known, "add it to `transitions`")
+                message = f"the lifecycle has no status `{status}`"
+                yield parsed.source.problem("unknown_status", message, hint, (key,), text=status)
+
+
+def check_steps(step_map: StepMap, parsed: Parsed[StepMap]) -> Iterator[Problem]:
+    source = parsed.source
+    for state, entry in step_map.states.items():
+        after_llm = not parsed.whole
+        for index, step in enumerate(entry.steps):
+            at = ("states", state, "steps", index)
+            for name in () if isinstance(step, OperatorStep) else step.placeholders():
+                if name == "transcript" and not after_llm:
+                    message = "`{transcript}` is used with no llm step before it in this state"
+                    yield source.problem("unknown_placeholder", message, "move the step after one", at, text=name)
+                elif name not in PLACEHOLDERS and not name.startswith("input."):
+                    hint = suggest(name, PLACEHOLDERS, f"use {', '.join(PLACEHOLDERS)} or input.<name>")
+                    message = f"`{{{name}}}` is not a placeholder"
+                    yield source.problem("unknown_placeholder", message, hint, at, text=f"{{{name}}}")
+            if isinstance(step, LlmStep):
+                after_llm = True
+                if step_map.format.endswith("/2") and not step.judgement and parsed.whole:
+                    hint = "say in `judgement` what the model decides that no command can"
+                    yield source.problem("missing_field", "an llm step in this format needs `judgement`", hint, at)

@@ -1,0 +1,151 @@
+"""The values that every layer shares: truth, rows, problems and the verdict. Standard library only."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from aep_gate.errors import GateError
+
+
+class Truth(Enum):
+    """Three-valued logic. False is a fact that is wrong; unknown is a fact nobody has observed."""
+
+    FALSE = "false"
+    UNKNOWN = "unknown"
+    TRUE = "true"
+
+    @staticmethod
+    def of(value: bool | None) -> Truth:
+        return Truth.UNKNOWN if value is None else Truth.TRUE if value else Truth.FALSE
+
+    @staticmethod
+    def all(parts: Iterable[Truth]) -> Truth:
+        seen = set(parts)
+        return next((truth for truth in Truth if truth in seen), Truth.TRUE)
+
+    @staticmethod
+    def any(parts: Iterable[Truth]) -> Truth:
+        return ~Truth.all(~part for part in parts)
+
+    def __invert__(self) -> Truth:
+        return self if self is Truth.UNKNOWN else Truth.of(self is Truth.FALSE)
+
+    @property
+    def mark(self) -> str:
+        return {"true": "✓", "false": "✗", "unknown": "?"}[self.value]
+
+
+class Finding(NamedTuple):
+    """Something wrong at a place in the judged tree: a failing test, a linter's result, an invalid line."""
+
+    message: str
+    path: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}" if self.line else self.path
+        return f"{place}: {self.message}" if place else self.message
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One requirement and whether it holds."""
+
+    requirement: str
+    truth: Truth
+    source: str
+    detail: str = ""
+    next: str = ""
+    id: str = ""
+    """What a waiver names: the principle, or the gate row's own id."""
+    advisory: bool = False
+    waived: bool = False
+    topics: tuple[tuple[str, Truth], ...] = ()
+    """The unmet parts: fact paths, or `evidence:<kind>` and the like, each with its own truth."""
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def blocks(self) -> bool:
+        return self.truth is not Truth.TRUE and not self.advisory and not self.waived
+
+
+class Problem(NamedTuple):
+    """A fault in a document. Problems sort by place."""
+
+    path: str
+    line: int
+    column: int
+    code: str
+    message: str
+    hint: str
+    warning: bool = False
+
+    def __str__(self) -> str:
+        severity = "warning" if self.warning else "error"
+        return f"{self.path}:{self.line}:{self.column}: {severity} [{self.code}] {self.message}"
+
+
+def errors(problems: Iterable[Problem]) -> list[Problem]:
+    """The problems that are more than warnings, each once, in order."""
+    return sorted({problem for problem in problems if not problem.warning})
+
+
+class InvalidError(GateError):
+    """A batch of problems that stops a command."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = errors(problems)
+        super().__init__("\n".join(f"{problem}\n  hint: {problem.hint}" for problem in self.problems))
+
+
+class Diff(NamedTuple):
+    files_changed: int
+    lines_added: int
+    lines_removed: int
+    paths: tuple[str, ...]
+
+
+class Graph(NamedTuple):
+    """A picture for the report: nodes as (id, label), edges as (from, to), and the nodes to highlight."""
+
+    title: str
+    nodes: tuple[tuple[str, str], ...]
+    edges: tuple[tuple[str, str], ...]
+    marked: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The gate's answer about one change."""
+
+    task_id: str
+    task_kind: str
+    bound_by: str
+    profiles: tuple[str, ...]
+    state: str
+    base: str
+    head: str
+    rules: str
+    diff: Diff
+    rows: tuple[Row, ...]
+    notes: tuple[str, ...] = ()
+    relaxations: tuple[str, ...] = ()
+    waivers: tuple[str, ...] = ()
+    red_to_green: tuple[str, ...] = ()
+    removed_tests: tuple[str, ...] = ()
+    skipped_tests: tuple[str, ...] = ()
+    graphs: tuple[Graph, ...] = ()
+    lasting: bool = False
+    """Whether the same commits are sure to get the same verdict again, so that it may be cached."""
+
+    @property
+    def blockers(self) -> list[Row]:
+        """The rows that stop the merge, wrong facts before unobserved ones."""
+        return sorted((row for row in self.rows if row.blocks), key=lambda row: row.truth is Truth.UNKNOWN)
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.rows) and not self.blockers
