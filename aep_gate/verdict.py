@@ -96,9 +96,9 @@ def errors(problems: Iterable[Problem]) -> list[Problem]:
 class InvalidError(GateError):
     """A batch of problems that stops a command."""
 
-    def __init__(self, problems: Iterable[Problem]) -> None:
+    def __init__(self, problems: Iterable[Problem], hint: str = "") -> None:
         self.problems = errors(problems)
-        super().__init__("\n".join(f"{problem}\n  hint: {problem.hint}" for problem in self.problems))
+        super().__init__("\n".join(f"{problem}\n  hint: {problem.hint}" for problem in self.problems), hint)
 
 
 class Diff(NamedTuple):

@@ -36,7 +36,7 @@ class _Described(Model):
 
 class Artifact(_Described):
     location: Text | dict[str, str]
-    metadata: Table[dict[str, Any]] = {}  # noqa: RUF012
+    metadata: Table[dict[str, Any]] = {}
     provenance: dict[str, Any] | None = None
 
     @property

@@ -18,7 +18,7 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     """Whether a path matches a tuple of gitignore-style patterns."""
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(patterns).match_file
+    return GitIgnoreSpec.from_lines(patterns, backend="simple").match_file
 
 
 def _pattern(text: str) -> str:
@@ -39,7 +39,7 @@ class PathRule(Model):
     match: Annotated[Many[Pattern], Field(min_length=1)]
     profile: ProfileRef | None = None
     kind: TaskKind | None = None
-    facts: Table[dict[FactPath, Value]] = {}  # noqa: RUF012
+    facts: Table[dict[FactPath, Value]] = {}
 
 
 class GateConfig(Model):
@@ -50,11 +50,11 @@ class GateConfig(Model):
     tests: Many[Pattern] = ()
     paths: Many[PathRule] = ()
     release_branches: Many[Text] = ()
-    shards: Table[dict[Kebab, Positive]] = {}  # noqa: RUF012
+    shards: Table[dict[Kebab, Positive]] = {}
     timeout: Positive = 1800
     """Seconds that one step may take."""
     agents: Many[Text] = ()
-    approvers: Table[dict[Kebab, Many[Text]]] = {}  # noqa: RUF012
+    approvers: Table[dict[Kebab, Many[Text]]] = {}
     self_approval: Many[Text] = ()
 
 

@@ -98,7 +98,9 @@ def _loop(shelf: Shelf[Any], start: str, source: Source) -> Iterator[Problem]:
         key = document.extends.removeprefix("protocol:") if shelf.noun == "protocol" else split_ref(document.extends)[0]
     if seen and key == start == min(member for member in seen if member in shelf.loaded):
         message = f"the {shelf.noun} extends itself: {' -> '.join([*seen, start])}"
-        yield source.problem("extends_cycle", message, "break the loop; a replacement cannot extend its own id", ("extends",))
+        yield source.problem(
+            "extends_cycle", message, "break the loop; a replacement cannot extend its own id", ("extends",)
+        )
 
 
 def _protocols(book: Rulebook) -> Iterator[Problem]:
@@ -144,7 +146,9 @@ def _merged_profile(
         if profile.workflow or principle.id in (split_ref(reference)[0] for reference in profile.principles):
             for timing in principle.timings():
                 if timing.name and not workflow.at(timing) and _is_named(book, timing.scope, timing.name):
-                    message = f"principle `{principle.id}` names the {timing.scope} `{timing.name}`, which `{name}` lacks"
+                    message = (
+                        f"principle `{principle.id}` names the {timing.scope} `{timing.name}`, which `{name}` lacks"
+                    )
                     hint = "use a workflow that has it, or drop the principle"
                     yield source.problem(f"unknown_{timing.scope}", message, hint, text=principle.id)
 
@@ -178,8 +182,10 @@ def _principle(book: Rulebook, principle: Principle, source: Source, protocol: P
 
 
 def _workflow(workflow: Workflow, source: Source, protocol: Protocol) -> Iterator[Problem]:
-    failures = [holder.on_failure for holder in (*workflow.states.values(), *workflow.transitions) if holder.on_failure]
-    preconditions = [policy.precondition for failure in failures for policy in failure.chain]
+    failures = [each.on_failure for each in workflow.states.values()] + [
+        each.on_failure for each in workflow.transitions
+    ]
+    preconditions = [policy.precondition for failure in failures if failure for policy in failure.chain]
     policies = [state.capabilities for state in workflow.states.values()]
     yield from _vocabulary(source, protocol, workflow.requirement_sets(), preconditions, policies)
     for name, state in workflow.states.items():

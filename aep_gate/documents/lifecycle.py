@@ -25,10 +25,10 @@ class StatusDates(Model):
 class Lifecycle(Model):
     kind: Kebab | None = None
     initial: ArtifactStatus
-    transitions: Table[dict[ArtifactStatus, Many[ArtifactStatus]]] = {}  # noqa: RUF012
-    requires: Table[dict[ArtifactStatus, Many[StatusEvidence]]] = {}  # noqa: RUF012
-    when: Table[dict[ArtifactStatus, StatusDates]] = {}  # noqa: RUF012
-    descriptions: Table[dict[ArtifactStatus, str]] = {}  # noqa: RUF012
+    transitions: Table[dict[ArtifactStatus, Many[ArtifactStatus]]] = {}
+    requires: Table[dict[ArtifactStatus, Many[StatusEvidence]]] = {}
+    when: Table[dict[ArtifactStatus, StatusDates]] = {}
+    descriptions: Table[dict[ArtifactStatus, str]] = {}
     closed: Many[ArtifactStatus] = ()
 
     @property

@@ -29,8 +29,16 @@ MAX_DEPTH = 32
 _SYMBOLS = ("==", "!=", "<=", ">=", "<", ">")
 _OPERATORS = {
     **{symbol: symbol for symbol in _SYMBOLS},
-    **{"eq": "==", "equals": "==", "ne": "!=", "not_equals": "!="},
-    **{"lt": "<", "lte": "<=", "le": "<=", "gt": ">", "gte": ">=", "ge": ">="},
+    "eq": "==",
+    "equals": "==",
+    "ne": "!=",
+    "not_equals": "!=",
+    "lt": "<",
+    "lte": "<=",
+    "le": "<=",
+    "gt": ">",
+    "gte": ">=",
+    "ge": ">=",
 }
 _MEMBERSHIP = {"any_of": False, "in": False, "one_of": False, "none_of": True, "not_in": True}
 _TESTS = {"exists": Defined, "defined": Defined, "truthy": Fact}
@@ -200,6 +208,8 @@ class _Compact:
 
 Condition = Annotated[
     Predicate,
-    PlainValidator(lambda value: parse_predicate(value), json_schema_input_type=str | bool | list[Any] | dict[str, Any]),
+    PlainValidator(
+        lambda value: parse_predicate(value), json_schema_input_type=str | bool | list[Any] | dict[str, Any]
+    ),
 ]
 """A predicate as a field of a document."""

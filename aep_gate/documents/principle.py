@@ -113,7 +113,7 @@ class Principle(Model):
     title: Text
     summary: str | None = None
     applies_when: Condition = spelt("applies_when", "applicability", default=ALWAYS)
-    requires: Annotated[dict[str, TimedRequirements], BeforeValidator(_by_timing, json_schema_input_type=Any)] = {}  # noqa: RUF012
+    requires: Annotated[dict[str, TimedRequirements], BeforeValidator(_by_timing, json_schema_input_type=Any)] = {}
     obligations: Many[NamedObligation] = ()
     evidence: Many[EvidenceRequirement] = ()
     verification: Many[VerificationRequirement] = ()

@@ -22,7 +22,7 @@ class Profile(Model):
     without_principles: Many[Kebab] = spelt("without_principles", "remove_principles", default=())
     capabilities: Table[CapabilityPolicy] = NO_POLICY
     completion: Requirements = NOTHING
-    facts: Table[dict[FactPath, Value]] = {}  # noqa: RUF012
+    facts: Table[dict[FactPath, Value]] = {}
 
 
 class MergedProfile(NamedTuple):

@@ -13,7 +13,7 @@ from aep_gate.documents.parsing import Parsed, parse
 from aep_gate.documents.rulebook import FOLDERS, Layer, Rulebook
 from aep_gate.documents.task_checks import check_task_kind
 from aep_gate.errors import GateError
-from aep_gate.verdict import Problem
+from aep_gate.verdict import Problem, errors
 
 HOME = ".engineering"
 SIGNERS = f"{HOME}/allowed_signers"
@@ -44,7 +44,9 @@ class Project:
         self.project_file = self._project.document if self._project else None
 
     def _settings(self, name: str, model: type[S]) -> Parsed[S] | None:
-        paths = dict.fromkeys(path for ending in (".yaml", ".yml") for path in self.tree.under(f"{HOME}/{name}{ending}"))
+        paths = dict.fromkeys(
+            path for ending in (".yaml", ".yml") for path in self.tree.under(f"{HOME}/{name}{ending}")
+        )
         found = [parse(model, source) for source in sources(self.tree, paths, YAML_ENDINGS, self._problems)]
         for extra in found[1:]:
             message = f"{found[0].source.path} holds the same settings"
@@ -85,6 +87,16 @@ class Project:
     def shares_from_outside(self) -> bool:
         return (self.shared_source or "").startswith(("git+", "/", "../")) or self.shared_source == ".."
 
+    @property
+    def follows_from_its_tree(self) -> bool:
+        """False where the rules also depend on a folder on disk, or on a fetch that failed."""
+        is_pinned = (self.shared_source or "").startswith("git+")
+        return not self.shares_from_outside or (is_pinned and not errors(self.problems))
+
+    @property
+    def settings_files(self) -> int:
+        return bool(self._gate) + bool(self._project)
+
     @cached_property
     def _folders(self) -> list[dict[str, str]]:
         """Each layer that lies in the repository, lowest first."""
@@ -115,13 +127,20 @@ class Project:
                 if self.shares_from_outside:
                     layers.insert(0, Layer(self._fetch(named), shown_under=f"{named}/"))
             except GateError as error:
-                self._problems.append(self._project.source.problem("unreachable_source", error.message, error.hint, place))
+                self._problems.append(
+                    self._project.source.problem("unreachable_source", error.message, error.hint, place)
+                )
             else:
                 if not any(layers[0].tree.under(folder) for folder in layers[0].folders.values()):
                     # A path that leaves the repository means nothing in a clone, where the built-in set stands in.
                     stands_in = self.shares_from_outside and not named.startswith("git+")
-                    message, hint = f"no documents are at `{named}`", "correct `protocols`, or remove it to use the built-in set"
-                    self._problems.append(self._project.source.problem("no_documents", message, hint, place, warning=stands_in))
+                    message, hint = (
+                        f"no documents are at `{named}`",
+                        "correct `protocols`, or remove it to use the built-in set",
+                    )
+                    self._problems.append(
+                        self._project.source.problem("no_documents", message, hint, place, warning=stands_in)
+                    )
         return Rulebook(layers, built_in=True)
 
     @cached_property

@@ -26,7 +26,7 @@ class Protocol(Model):
     artifact_kinds: Many[Kebab] = ()
     phases: Many[Kebab] = ()
     observables: Many[FactPattern] = ()
-    scales: Table[dict[str, Many[str]]] = {}  # noqa: RUF012
+    scales: Table[dict[str, Many[str]]] = {}
     default_failure_policy: FailurePolicy | None = spelt("default_failure_policy", "on_failure", default=None)
 
     @property

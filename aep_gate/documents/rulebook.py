@@ -119,7 +119,9 @@ class Rulebook:
         """Faults within single files. `crosscheck` finds those between files."""
         for layer in layers:
             for kind, path in layer.folders.items():
-                files = list(sources(layer.tree, layer.tree.under(path), YAML_ENDINGS, self.problems, layer.shown_under))
+                files = list(
+                    sources(layer.tree, layer.tree.under(path), YAML_ENDINGS, self.problems, layer.shown_under)
+                )
                 self.counts[kind] += len(files)
                 self.problems += getattr(self, kind).add_layer(files)
 

@@ -122,4 +122,4 @@ class StepMap(Model):
     id: Dotted
     workflow: WorkflowPin
     title: str | None = None
-    states: Table[dict[StateId, Table[StateSteps]]] = {}  # noqa: RUF012
+    states: Table[dict[StateId, Table[StateSteps]]] = {}

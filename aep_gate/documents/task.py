@@ -24,7 +24,7 @@ class Objective(Shorthand):
 
 
 class Constraints(Model):
-    facts: Table[dict[FactPath, Value]] = {}  # noqa: RUF012
+    facts: Table[dict[FactPath, Value]] = {}
     capabilities: Table[Restrictions] = NO_POLICY
     notes: Many[str] = ()
 
@@ -43,8 +43,10 @@ class Task(Model):
     subject: ArtifactId | None = None
     manifest: str | None = spelt("manifest", "artifact_manifest", default=None)
     derived_from: Many[ArtifactRef] = ()
-    context: Table[dict[str, Many[ArtifactRef]]] = {}  # noqa: RUF012
-    principle_overrides: Table[Overrides] = spelt("principle_overrides", "principles", default=Overrides.model_construct())
+    context: Table[dict[str, Many[ArtifactRef]]] = {}
+    principle_overrides: Table[Overrides] = spelt(
+        "principle_overrides", "principles", default=Overrides.model_construct()
+    )
     constraints: Table[Constraints] = Constraints.model_construct()
 
     @property

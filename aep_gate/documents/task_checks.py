@@ -24,7 +24,9 @@ def check_task(book: Rulebook, task: Task, source: Source) -> Iterator[Problem]:
     for path in task.constraints.facts:
         if facts.domain(path):
             hint = "remove it: this fact is observed, never declared"
-            yield source.problem("reserved_fact", f"a task cannot declare `{path}`", hint, ("constraints", "facts", path))
+            yield source.problem(
+                "reserved_fact", f"a task cannot declare `{path}`", hint, ("constraints", "facts", path)
+            )
     profile = book.profile(task.profile)
     protocols = book.protocols_of(profile) if profile else None
     if not profile or not protocols:
@@ -37,11 +39,15 @@ def check_task(book: Rulebook, task: Task, source: Source) -> Iterator[Problem]:
     for name in task.principle_overrides.remove:
         if name not in present:
             hint = suggest(name, present, "remove it from the list")
-            yield source.problem("unknown_principle", f"profile `{profile.id}` has no `{name}` to remove", hint, text=name)
+            yield source.problem(
+                "unknown_principle", f"profile `{profile.id}` has no `{name}` to remove", hint, text=name
+            )
     scales = merge_protocols(protocols).scales
     for path, value in task.constraints.facts.items():
         if path in profile.facts and not is_at_least(value, profile.facts[path], scales):
-            message = f"profile `{profile.id}` sets `{path}` to {literal(profile.facts[path])}, and a task cannot lower it"
+            message = (
+                f"profile `{profile.id}` sets `{path}` to {literal(profile.facts[path])}, and a task cannot lower it"
+            )
             yield source.problem("lowered_fact", message, "remove it, or raise it", ("constraints", "facts", path))
 
 

@@ -28,6 +28,9 @@ class Tasks:
     def holds(self, path: str) -> bool:
         return path == self._project.task_path or (is_under(path, TASKS) and path.endswith((".yaml", ".yml")))
 
+    def exists(self, path: str) -> bool:
+        return self._tree.under(path) == [path]
+
     @cached_property
     def paths(self) -> list[str]:
         found = [*self._tree.under(TASKS), *self._tree.under(self._project.task_path)]
@@ -119,7 +122,9 @@ class Store:
             lifecycle = book.lifecycle(artifact.kind)
             if lifecycle and artifact.status not in lifecycle.statuses:
                 message = f"a {artifact.kind} cannot be `{artifact.status}`"
-                hint = suggest(artifact.status, lifecycle.statuses, f"use one of: {', '.join(sorted(lifecycle.statuses))}")
+                hint = suggest(
+                    artifact.status, lifecycle.statuses, f"use one of: {', '.join(sorted(lifecycle.statuses))}"
+                )
                 yield source.problem("unknown_status", message, hint, (*at, "status"))
             if artifact.status == "superseded" and artifact.id not in succeeded and not self.problems:
                 message, hint = f"nothing supersedes `{artifact.id}`", f"give its successor `supersedes: {artifact.id}`"

@@ -27,6 +27,21 @@ class Decision(NamedTuple):
         return f"{self.slug}-{self.effect.replace('_', '-')}" if self.document else ""
 
     @property
+    def reason(self) -> str:
+        return f"{self.document} rule {self.rule}" if self.document else ""
+
+    @property
+    def missing(self) -> str:
+        """What would unlock it. Nothing unlocks a denial."""
+        if self.effect == "not_granted":
+            return f"a grant of capability {self.capability}"
+        return (
+            f"approval for capability {self.capability}"
+            if self.effect == "requires_approval" and not self.approved
+            else ""
+        )
+
+    @property
     def allowed(self) -> bool:
         return self.effect == "allowed" or (self.effect == "requires_approval" and self.approved)
 

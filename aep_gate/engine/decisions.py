@@ -94,10 +94,8 @@ def review_facts(reviews: Sequence[Review], general: Sequence[Review], artifacts
 
 def approval_facts(approvals: Mapping[str, Sequence[Approval]]) -> Facts:
     facts: dict[str, FactValue] = {}
-    granted = 0
     for name, decisions in approvals.items():
         holds = all(decision.decision == "granted" for decision in decisions)
-        granted += holds
         word = "granted" if holds else "denied"
         facts |= under(f"approval.{name}", granted=holds, decision=word, by_human=any(map(by_person, decisions)))
-    return {**facts, "approvals.granted": granted}
+    return facts

@@ -54,7 +54,7 @@ class Execution:
         facts.update({"state.current": self.state, "workflow.terminal": self.current.terminal})
         sets = [("completion", each) for each in self.plan.profile.completion]
         sets += [(f"principle {p.id}", each) for p in self.plan.principles for each in p.requirement_sets()]
-        missing = sum(rows.count_missing(each, source, self.ledger, facts) for source, each in sets)
+        missing = sum(rows.count_missing(each, source, self.ledger) for source, each in sets)
         return {**facts, "evidence.missing": missing, "required_evidence.missing": missing}
 
     def _obligation_rows(self, is_owed: Callable[[Timing], bool]) -> Iterator[Row]:
@@ -73,7 +73,9 @@ class Execution:
         source = f"transition {transition.origin} -> {transition.to}"
         found = [rows.predicate_row(transition.when, source, self.ledger, self.facts)] * (transition.when != ALWAYS)
         found += rows.set_rows(transition.requires, source, self.ledger, self.facts)
-        found += rows.set_rows(workflow.states[transition.to].requires, f"state {transition.to}", self.ledger, self.facts)
+        found += rows.set_rows(
+            workflow.states[transition.to].requires, f"state {transition.to}", self.ledger, self.facts
+        )
         found += self._obligation_rows(is_owed)
         for principle in self.plan.principles:
             for needed in principle.verification:

@@ -1,6 +1,6 @@
 """What is known about a task at one moment: its records indexed once, its artifacts, and their facts."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -20,7 +20,7 @@ class Submission(NamedTuple):
 
     record: Record
     reach: Literal["all", "order", "subject"] = "all"
-    """`order`: only the sequence facts, `test.exists` and `test.first_result`. `subject`: a review of its subject alone."""
+    """`order` gives only the sequence facts, `test.exists` and `test.first_result`; `subject` reviews one artifact."""
     serves: str | None = None
     """The one principle whose evidence requirements it may meet. Such a record yields no facts."""
 
@@ -28,10 +28,10 @@ class Submission(NamedTuple):
 class Evidence(NamedTuple):
     """Everything that the engine is given beside the plan."""
 
-    submissions: Iterable[Submission]
-    artifacts: Iterable[Artifact]
+    submissions: Sequence[Submission]
+    artifacts: Sequence[Artifact]
     now: datetime
-    facts: Facts = {}  # noqa: RUF012
+    facts: Facts = {}
     """Facts that the caller observed itself. They beat those of records."""
     replayed: bool = False
     """Whether only an `order` record can be the first test result, because submission order says nothing."""
@@ -82,8 +82,9 @@ class Ledger:
                 horizons[needed.kind] = min(needed.horizon, horizons.get(needed.kind, needed.horizon))
         live = [each for each in heard if not has_lapsed(each.record, horizons.get(each.record.kind), self.now)]
         self.live = [each.record for each in live if each.reach == "all"]
-        self.reviews = decisions.standing_reviews(each.record for each in live)
-        self.approvals = decisions.standing_approvals(self.live)
+        # A horizon takes away a decision's facts. A review or approval requirement has none of its own.
+        self.reviews = decisions.standing_reviews(each.record for each in submissions)
+        self.approvals = decisions.standing_approvals(each.record for each in submissions)
 
         facts = {**plan.facts, **artifact_facts(self.artifacts.values())}
         for record in self.live:
@@ -91,10 +92,18 @@ class Ledger:
             for path in stale:
                 facts.pop(path, None)
             facts.update(projected)
-        facts.update(decisions.review_facts(self.reviews, decisions.standing_reviews(self.live), self.artifacts))
-        facts.update(decisions.approval_facts(self.approvals))
-        facts.update(_sequence_facts([each for each in heard if each.reach != "subject"], evidence.replayed))
-        self.facts: Facts = {**facts, **evidence.facts, "evidence.lapsed": len(heard) - len(live)}
+        reviews, general = (decisions.standing_reviews(each) for each in ((each.record for each in live), self.live))
+        facts.update(decisions.review_facts(reviews, general, self.artifacts))
+        approvals = decisions.standing_approvals(self.live)
+        facts.update(decisions.approval_facts(approvals))
+        self.observed: Facts = {**facts, **evidence.facts}
+        """The facts before the engine binds its own, which is what `evidence.missing` is counted against."""
+        self.facts: Facts = {
+            **self.observed,
+            **_sequence_facts([each for each in heard if each.reach != "subject"], evidence.replayed),
+            "approvals.granted": sum(facts[f"approval.{name}.granted"] is True for name in approvals),
+            "evidence.lapsed": len(heard) - len(live),
+        }
 
 
 def _sequence_facts(submissions: list[Submission], replayed: bool) -> Facts:

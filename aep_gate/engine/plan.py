@@ -115,7 +115,11 @@ def _misfits(plan: Plan, source: Source) -> Iterator[Problem]:
     for principle in plan.principles:
         for timing in principle.timings():
             if timing.name and not workflow.at(timing):
-                message = f"principle `{principle.id}` names the {timing.scope} `{timing.name}`, which `{workflow.id}` lacks"
-                yield source.problem(f"unknown_{timing.scope}", message, "choose a profile that fits this kind of task", at)
+                message = (
+                    f"principle `{principle.id}` names the {timing.scope} `{timing.name}`, which `{workflow.id}` lacks"
+                )
+                yield source.problem(
+                    f"unknown_{timing.scope}", message, "choose a profile that fits this kind of task", at
+                )
     for grant, floored in floor_breaches([policy for _, policy in plan.policies()], plan.protocol.approval_floor):
         yield floor_problem(source, grant, floored, at)

@@ -80,9 +80,13 @@ def _facts(record: Record) -> Facts:
             return facts | {"tests.contract.failed": failed, "contract_tests.failed": failed}
         case kinds.PropertyTestResult(status=status, cases=cases, seed=seed):
             prefix = f"property_test.{record.property}"
-            return under(prefix, result=status, passed=good, cases=cases, seed=seed, seed__exists=bool(seed), exists=True)
+            return under(
+                prefix, result=status, passed=good, cases=cases, seed=seed, seed__exists=bool(seed), exists=True
+            )
         case kinds.DeploymentResult(status=status, environment=environment, previous_revision=previous):
-            facts = under("deployment", status=status, succeeded=good, environment=environment, revision=record.revision)
+            facts = under(
+                "deployment", status=status, succeeded=good, environment=environment, revision=record.revision
+            )
             facts |= under("deployment", previous_revision=previous, previous_revision__exists=bool(previous))
             standard = environment in _STANDARD_ENVIRONMENTS
             return facts | under(f"deployment.{environment}", status=status if standard else None)
@@ -102,7 +106,9 @@ def _facts(record: Record) -> Facts:
             return facts | under("specification.requirements", total=total, satisfied=met)
         case kinds.EssConformance():
             facts = under(record.kind, status=record.status, passed=good, spec_digest=record.spec_digest)
-            return facts | under(f"{record.kind}.scenarios", total=record.scenarios_total, failed=record.scenarios_failed)
+            return facts | under(
+                f"{record.kind}.scenarios", total=record.scenarios_total, failed=record.scenarios_failed
+            )
         case kinds.TraceConformance(expectations_total=total, expectations_gapped=gapped, expectations_unknown=unknown):
             facts = under(record.kind, status=record.status, passed=good, spec_digest=record.spec_digest)
             return facts | under(f"{record.kind}.expectations", total=total, gapped=gapped, unknown=unknown)

@@ -29,6 +29,7 @@ from aep_gate.verdict import Row, Truth
 Answer = tuple[Truth, str]
 _HOLDS: Answer = (Truth.TRUE, "")
 _NAMES_SHOWN = 5
+SWITCHED_OFF = "does not apply"
 
 
 def set_rows(requirements: Requirements, source: str, ledger: Ledger, facts: Facts) -> Iterator[Row]:
@@ -48,7 +49,7 @@ def set_rows(requirements: Requirements, source: str, ledger: Ledger, facts: Fac
         if condition.truth is Truth.UNKNOWN:
             yield replace(condition, requirement=text)
         else:
-            yield _row(text, source, "", (Truth.TRUE, "" if condition.truth is Truth.TRUE else "does not apply"))
+            yield _row(text, source, "", (Truth.TRUE, "" if condition.truth is Truth.TRUE else SWITCHED_OFF))
         if condition.truth is Truth.TRUE:
             yield from set_rows(conditional.require, source, ledger, facts)
     for advice in requirements.advisory:
@@ -125,17 +126,20 @@ def _evidence(needed: EvidenceRequirement, principle: str, ledger: Ledger) -> An
     if lapsed and needed.horizon:
         last = max(record.observed_at.time for record in lapsed).date()
         end = last + timedelta(days=needed.horizon)
-        return Truth.UNKNOWN, f"the last observation was on {last}, the horizon is {needed.horizon}d, and it lapsed on {end}"
+        return (
+            Truth.UNKNOWN,
+            f"the last observation was on {last}, the horizon is {needed.horizon}d, and it lapsed on {end}",
+        )
     seen = f"{len(distinct)} of {needed.at_least} found among {len(offered)} {needed.kind} records"
     return Truth.UNKNOWN, seen if offered else f"no {needed.kind} record"
 
 
-def count_missing(requirements: Requirements, source: str, ledger: Ledger, facts: Facts) -> int:
+def count_missing(requirements: Requirements, source: str, ledger: Ledger) -> int:
     """Unmet evidence requirements, with those under a condition that is not false."""
     missing = sum(evidence_row(needed, source, ledger).blocks for needed in requirements.evidence)
     for conditional in requirements.conditional:
-        if truth_of(conditional.when, facts, ledger.plan.protocol.scales) is not Truth.FALSE:
-            missing += count_missing(conditional.require, source, ledger, facts)
+        if truth_of(conditional.when, ledger.observed, ledger.plan.protocol.scales) is not Truth.FALSE:
+            missing += count_missing(conditional.require, source, ledger)
     return missing
 
 
@@ -191,7 +195,9 @@ def _review(needed: ReviewRequirement, ledger: Ledger) -> Answer:
             continue
         if (said := decisions.disposition(review)) != needed.result:
             answer = (Truth.FALSE, f"the review of {review.subject} is {said}")
-        elif needed.fresh and not decisions.covers_current_version(review, ledger.artifacts.get(unpinned(review.subject))):
+        elif needed.fresh and not decisions.covers_current_version(
+            review, ledger.artifacts.get(unpinned(review.subject))
+        ):
             answer = (Truth.FALSE, f"the {said} review of {review.subject} was given against a different version")
         else:
             return _HOLDS
@@ -210,12 +216,12 @@ def _approval(needed: ApprovalRequirement, ledger: Ledger) -> Answer:
 def verification_row(needed: VerificationRequirement, source: str, ledger: Ledger) -> Row:
     def speaks(record: Record) -> bool:
         claim = getattr(record, "claim", None) or getattr(record, "property", None)
-        is_review = isinstance(record, kinds.Review) and needed.subject_kind
+        reviewed = decisions.subject_kinds(record, ledger.artifacts) if isinstance(record, kinds.Review) else None
         return (
             needed.verifier in verifiers_of(record)
             and needed.claim in (None, claim)
             and (not needed.subject or unpinned(needed.subject) in _subjects(record))
-            and (not is_review or needed.subject_kind in decisions.subject_kinds(record, ledger.artifacts))
+            and (reviewed is None or needed.subject_kind in (None, *reviewed))
         )
 
     records = (*ledger.live, *(ledger.reviews if needed.subject_kind or needed.subject else ()))

@@ -1,0 +1,61 @@
+name: aep-gate
+description: Judges a change against the repository's AEP rules, and blocks it until it is complete.
+branding: {icon: check-circle, color: green}
+inputs:
+  token:
+    description: Reads reviews, fetches history, and writes the status and the comment. No check is given it.
+    default: ${{ github.token }}
+  args:
+    description: Options for `aep-gate check`, such as `--no-run --junit unit=reports/*.xml`.
+    default: ""
+  status:
+    description: Whether to write the commit status.
+    default: "true"
+  status-name:
+    description: The status to require in branch protection.
+    default: aep-gate
+  comment:
+    description: Whether to keep one comment with the report on the pull request.
+    default: "false"
+  report-only:
+    description: Report, but never fail the job and write no status.
+    default: "false"
+  python:
+    description: A Python of version 3.11 or newer, for the gate's own environment.
+    default: python3
+outputs:
+  complete:
+    description: "`true` or `false`."
+    value: ${{ steps.gate.outputs.complete }}
+  state:
+    description: The workflow state that the change has reached.
+    value: ${{ steps.gate.outputs.state }}
+  task:
+    description: The id of the bound task.
+    value: ${{ steps.gate.outputs.task }}
+  report:
+    description: The path of the JSON report.
+    value: ${{ steps.gate.outputs.report }}
+runs:
+  using: composite
+  steps:
+    # `-I` keeps a venv.py or pip.py in the checkout under review from being imported.
+    - name: Install aep-gate
+      shell: bash
+      env:
+        AEP_GATE_PYTHON: ${{ inputs.python }}
+        AEP_GATE_SOURCE: ${{ github.action_path }}
+      run: |
+        "$AEP_GATE_PYTHON" -I -m venv --clear "$RUNNER_TEMP/aep-gate"
+        "$RUNNER_TEMP/aep-gate/bin/python" -I -m pip install --quiet --disable-pip-version-check "$AEP_GATE_SOURCE"
+    - name: Judge the change
+      id: gate
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        AEP_GATE_ARGS: ${{ inputs.args }}
+        AEP_GATE_STATUS: ${{ inputs.status }}
+        AEP_GATE_STATUS_NAME: ${{ inputs.status-name }}
+        AEP_GATE_COMMENT: ${{ inputs.comment }}
+        AEP_GATE_REPORT_ONLY: ${{ inputs.report-only }}
+      run: exec "$RUNNER_TEMP/aep-gate/bin/aep-gate" action

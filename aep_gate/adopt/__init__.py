@@ -1,0 +1,1 @@
+"""Sets a repository up for the gate, and finds what is wrong with a set-up."""

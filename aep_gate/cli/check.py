@@ -1,0 +1,116 @@
+"""`aep-gate check`"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
+
+from aep_gate.cli import memo, options, output, progress
+from aep_gate.gate.judge import judge, propose
+from aep_gate.gate.request import Request
+from aep_gate.git.repository import Repository
+from aep_gate.github.event import current_event
+from aep_gate.verdict import Row, Truth, Verdict
+
+_INVALID = ("documents-valid", "task-valid")
+# What is false only until the work is finished, or until a person has looked at it.
+_UNFINISHED_ROWS = ("change-exists", "no-objection", "workflow-complete")
+_UNFINISHED_TOPICS = (
+    "review",
+    "approval",
+    "test.first_result",
+    "evidence.",
+    "required_evidence.",
+    "specification.",
+    "artifact",
+)
+
+
+def _suite_and_glob(text: str) -> tuple[str, str]:
+    suite, equals, pattern = text.partition("=")
+    if not (equals and pattern and suite.replace("-", "").isalnum() and suite.islower()):
+        raise ArgumentTypeError(f"write SUITE=GLOB, such as unit={text or 'reports/*.xml'}")
+    return suite, pattern
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_change(parser)
+    parser.add_argument("--no-run", action="store_true", help="run none of the checks")
+    parser.add_argument("--no-cache", action="store_true", help="run the checks even if their results are known")
+    parser.add_argument(
+        "--junit", type=_suite_and_glob, metavar="SUITE=GLOB", action="append", default=[], help="test reports"
+    )
+    for name, what in (
+        ("red-junit", "test reports from the red tree"),
+        ("base-junit", "test reports from the untouched base"),
+        ("sarif", "static analysis reports"),
+        ("coverage", "Cobertura or LCOV reports"),
+    ):
+        parser.add_argument(f"--{name}", metavar="GLOB", action="append", default=[], help=what)
+    parser.add_argument(
+        "--evidence", metavar="FILE", action="append", default=[], help="records that another job observed"
+    )
+    parser.add_argument(
+        "--fail-on", choices=("incomplete", "false", "invalid"), default="incomplete", help="when to exit 1"
+    )
+    parser.add_argument("--all", action="store_true", help="also show the rows that hold")
+    options.add_format(parser, "markdown", "junit")
+    options.add_clock(parser)
+
+
+def request_of(arguments: Namespace) -> Request:
+    lists: dict[str, Any] = {
+        name: tuple(getattr(arguments, name))
+        for name in ("junit", "red_junit", "base_junit", "sarif", "coverage", "evidence")
+    }
+    return Request(
+        base=arguments.base,
+        head=arguments.head,
+        staged=arguments.staged,
+        rules=arguments.rules,
+        task=arguments.task,
+        run=not arguments.no_run,
+        cache=not arguments.no_cache,
+        now=arguments.at,
+        watcher=progress.watch,
+        **lists,
+    )
+
+
+def run(arguments: Namespace) -> int:
+    request, event = request_of(arguments), current_event()
+    with progress.cleared():
+        verdict = judge(propose(Repository(), request, event), request, event)
+    return answer(verdict, int(fails(verdict, arguments.fail_on)), arguments.format, every_row=arguments.all)
+
+
+def answer(verdict: Verdict, status: int, form: str = "text", *, every_row: bool = False) -> int:
+    text = render(verdict, form, every_row=every_row) + "\n"
+    print(text, end="")
+    if verdict.lasting:
+        memo.remember(text, status)
+    return status
+
+
+def render(verdict: Verdict, form: str, *, every_row: bool = False) -> str:
+    if form == "text":
+        from aep_gate.report.text import Screen, render_text
+
+        return render_text(verdict, Screen(*output.screen()), every_row=every_row)
+    from aep_gate.report import machine, markdown
+
+    return {"json": machine.render_json, "junit": machine.render_junit, "markdown": markdown.render_markdown}[form](
+        verdict
+    )
+
+
+def fails(verdict: Verdict, level: str) -> bool:
+    if level == "incomplete":
+        return not verdict.complete
+    return any(row.id in _INVALID or (level == "false" and _is_a_fault(row)) for row in verdict.blockers)
+
+
+def _is_a_fault(row: Row) -> bool:
+    wrong = [topic for topic, truth in row.topics if truth is Truth.FALSE]
+    is_unfinished = row.id in _UNFINISHED_ROWS or (
+        wrong and all(topic.startswith(_UNFINISHED_TOPICS) for topic in wrong)
+    )
+    return row.truth is Truth.FALSE and not is_unfinished

@@ -1,0 +1,44 @@
+"""`aep-gate explain`"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from aep_gate.cli import evaluate, output
+from aep_gate.cli.workspace import add_evidence_arguments, execution_of
+from aep_gate.documents.policies import OPERATIONS, capability
+from aep_gate.engine.capabilities import authorize
+
+
+def _capability(text: str) -> str:
+    try:
+        return capability(text)
+    except ValueError as error:
+        raise ArgumentTypeError(f"{error}; use one of: {', '.join(OPERATIONS)}") from None
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_evidence_arguments(parser)
+    parser.add_argument(
+        "--action", type=_capability, metavar="CAPABILITY", help="ask about this action, not about completion"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    execution = execution_of(arguments)
+    if not arguments.action:
+        evaluate.show(execution, arguments.format)
+        return int(not execution.is_complete)
+    decision = authorize(execution, arguments.action)
+    facts = {
+        "operation": OPERATIONS[decision.capability.partition(":")[0]],
+        "reason": decision.reason,
+        "missing": decision.missing,
+        "state": execution.state,
+    }
+    if arguments.format == "json":
+        output.print_json(
+            {"capability": decision.capability, "allowed": decision.allowed, "decision": decision.effect, **facts}
+        )
+    else:
+        print(f"{decision.capability} {'allowed' if decision.allowed else 'denied'}")
+        print("\n".join(f"  {label + ':':<11}{value}" for label, value in facts.items() if value))
+    return int(not decision.allowed)

@@ -1,0 +1,69 @@
+"""The console script: finds the command, and turns exceptions into exit codes."""
+
+import os
+import sys
+
+from aep_gate import __version__
+from aep_gate.cli import memo, output
+from aep_gate.errors import GateError
+
+COMMANDS = {
+    "check": "judge the branch",
+    "validate": "report every problem in rules, tasks and artifacts",
+    "resolve": "show the principles, obligations and capabilities in force for a task",
+    "evaluate": "run the engine on the files given",
+    "explain": "say why an action is refused, or why a task is incomplete",
+    "approve": "sign an approval of the change or of an artifact",
+    "waive": "sign a waiver of one principle or gate row",
+    "attest": "sign records that were made elsewhere",
+    "red-tree": "print a commit that holds the merge base with the branch's tests",
+    "hook": "what the pre-commit hooks run",
+    "action": "what the GitHub Action runs",
+}
+
+
+def main() -> int:
+    output.prepare()
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+        return status
+    except GateError as error:
+        output.complain(error)
+        return 2
+    except KeyboardInterrupt:
+        print("aep-gate: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except Exception as error:
+        if os.environ.get("AEP_GATE_DEBUG"):
+            raise
+        print(f"aep-gate: internal error: {error!r:.300}; set AEP_GATE_DEBUG=1 for the traceback", file=sys.stderr)
+        return 3
+
+
+def run(words: list[str]) -> int:
+    if (remembered := memo.recall(words)) is not None:
+        return remembered
+    import argparse
+    import signal
+    from importlib import import_module
+
+    # Ending by exception lets scratch checkouts and running steps be cleaned up.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    parser = argparse.ArgumentParser("aep-gate", description="A git-native merge gate for AEP engineering rules.")
+    parser.add_argument("--version", action="version", version=f"aep-gate {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".", allow_abbrev=False
+        )
+        if words[:1] == [name]:
+            module = import_module(f"aep_gate.cli.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    return int(arguments.run(arguments))

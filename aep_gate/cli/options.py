@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from datetime import UTC, datetime
+
+
+def add_format(parser: ArgumentParser, *more: str) -> None:
+    parser.add_argument("--format", choices=("text", "json", *more), default="text", help="how to print the result")
+
+
+def moment(text: str) -> datetime:
+    from aep_gate.documents.times import parse_instant
+
+    try:
+        return parse_instant(text).time
+    except ValueError:
+        raise ArgumentTypeError("write a date (2026-08-30) or an ISO time (2026-08-30T09:00:00Z)") from None
+
+
+def add_clock(parser: ArgumentParser) -> None:
+    parser.add_argument("--at", type=moment, default=datetime.now(UTC), metavar="TIME", help="the time to take as now")
+
+
+def add_root(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--root", metavar="DIR", help="load this tree of rules alone, without the project's or the built-in ones"
+    )
+
+
+def add_change(parser: ArgumentParser) -> None:
+    """Which change is meant."""
+    parser.add_argument("--base", metavar="REF", help="what the change would merge into")
+    head = parser.add_mutually_exclusive_group()
+    head.add_argument("--head", metavar="REF", help="the change's tip (default: HEAD)")
+    head.add_argument("--staged", action="store_true", help="take the index as the tip")
+    parser.add_argument("--rules", metavar="REF", help="where the rules come from (default: the default branch)")
+    parser.add_argument("--task", metavar="ID|FILE", help="the task (default: the one that the branch names)")

@@ -1,0 +1,27 @@
+"""`aep-gate red-tree`: for CI jobs that run the replay themselves and hand `check` its reports."""
+
+from argparse import ArgumentParser, Namespace
+
+from aep_gate.cli import options, output
+from aep_gate.gate.judge import propose
+from aep_gate.gate.red import BranchTests
+from aep_gate.gate.request import Request
+from aep_gate.git.repository import Repository
+from aep_gate.github.event import current_event
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_change(parser)
+    options.add_format(parser)
+
+
+def run(arguments: Namespace) -> int:
+    request = Request(arguments.base, arguments.head, arguments.staged, arguments.rules, arguments.task)
+    proposal = propose(Repository(), request, current_event())
+    tests = BranchTests(proposal, (proposal.proposed if proposal.is_adoption else proposal.trusted).config)
+    commit = tests.red_commit()
+    if arguments.format == "json":
+        output.print_json({"commit": commit, "base": proposal.span.merge_base, "changed_tests": tests.runnable})
+    else:
+        print(commit)
+    return 0

@@ -1,0 +1,79 @@
+"""`aep-gate validate`"""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from aep_gate.cli import memo, options, output
+from aep_gate.cli.workspace import Workspace
+from aep_gate.documents.project import Project
+from aep_gate.documents.rulebook import BUILT_IN, Layer, Rulebook
+from aep_gate.documents.work import Store, Tasks
+from aep_gate.gate.rules import open_project
+from aep_gate.report.summary import count
+from aep_gate.verdict import Problem, errors
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_root(parser)
+    parser.add_argument("--staged", action="store_true", help="read the documents from the index")
+    options.add_format(parser)
+    parser.set_defaults(refuse=parser.error)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.staged and arguments.root:
+        arguments.refuse("--root and --staged cannot be used together")
+    project: Project | None
+    if arguments.staged:
+        from aep_gate.git.repository import Repository
+
+        repository = Repository()
+        project = open_project(repository.snapshot(repository.staged_tree()), repository.root)
+        problems, counts = project.problems, project.book.counts
+    else:
+        workspace = Workspace(arguments.root)
+        project, problems, counts = workspace.project, workspace.problems, workspace.book.counts
+        if not project and arguments.root is None:
+            counts = Rulebook([Layer(BUILT_IN)], built_in=False).counts
+    files = sum(counts.values())
+    counts = {**counts, "tasks": 0, "artifacts": 0}
+    if project:
+        tasks, store = Tasks(project.tree, project), Store.of(project.tree, project)
+        problems = sorted({*problems, *tasks.check(project.book, tasks.paths), *store.check(project.book)})
+        counts.update(tasks=len(tasks.paths), artifacts=len(store.entries))
+        files += (
+            len(tasks.paths) + len({entry.source.path for entry in store.entries.values()}) + project.settings_files
+        )
+    status = int(bool(errors(problems)))
+    text = (_json if arguments.format == "json" else _text)(files, counts, problems) + "\n"
+    print(text, end="")
+    if project and project.follows_from_its_tree:
+        memo.remember(text, status, (*project.rule_places, project.task_path, project.manifest_path))
+    return status
+
+
+def _json(files: int, counts: dict[str, int], problems: list[Problem]) -> str:
+    def listed(warning: bool) -> list[dict[str, object]]:
+        keys = ("code", "path", "line", "column", "message", "hint")
+        return [{key: getattr(each, key) for key in keys} for each in problems if each.warning == warning]
+
+    report = {
+        "valid": not errors(problems),
+        "files": files,
+        **counts,
+        "problems": listed(False),
+        "warnings": listed(True),
+    }
+    return json.dumps(report, indent=2)
+
+
+def _text(files: int, counts: dict[str, int], problems: list[Problem]) -> str:
+    kinds = ", ".join(
+        count(number, kind.removesuffix("s").replace("_", " ")) for kind, number in counts.items() if number
+    )
+    found = len(errors(problems))
+    lines = [text for problem in problems for text in (str(problem), f"  hint: {problem.hint}")]
+    lines.append(
+        f"{count(files, 'file')}{f' ({kinds})' if kinds else ''}: {count(found, 'problem') if found else 'valid'}"
+    )
+    return "\n".join(output.safe(text.replace("\n", "\\n")) for text in lines)

@@ -1,0 +1,1 @@
+"""Walks a step map, and guards the agent that works through it."""

@@ -1,0 +1,89 @@
+"""What a test run or an analyser reported, in a form that does not depend on the report's format."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from aep_gate.verdict import Finding
+
+PASSED, SKIPPED, FAILED = "passed", "skipped", "failed"
+
+
+class Case(NamedTuple):
+    """One test."""
+
+    owner: str
+    """Its class, module or suite."""
+    name: str
+    status: str
+    file: str = ""
+    line: int = 0
+    message: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.owner}::{self.name}" if self.owner else self.name
+
+    @property
+    def bare_name(self) -> str:
+        """Its name as the source spells it: no parameters, no enclosing groups."""
+        return (
+            re.split(r" > |::", re.sub(r"(\[.*\]|\(.*\))+$", "", self.name, flags=re.DOTALL))[-1].strip() or self.name
+        )
+
+    def is_in(self, path: str) -> bool:
+        """Whether the report places this test in the file at `path`."""
+        if self.file:
+            return f"/{path}".endswith(f"/{self.file.removeprefix('./')}") or self.file.endswith(f"/{path}")
+        if (
+            self.owner == path
+            or self.owner.endswith(f"/{path}")
+            or ("." in self.owner and path.endswith(f"/{self.owner}"))
+        ):
+            return True
+        module = "." + path.rpartition(".")[0].replace("/", ".")
+        parts = re.split(r"[.$]", self.owner)
+        # The owner is the module or a class in it, and may lack the path's leading folders.
+        names = ["." + ".".join(parts[:end]) for end in range(1, len(parts) + 1)]
+        return any(module.endswith(name) for name in names if name != ".test" and name != ".tests")
+
+
+@dataclass(slots=True)
+class Result:
+    """What one check showed. With a `fault`, it showed nothing that can be relied on."""
+
+    cases: list[Case] = field(default_factory=list)
+    errors: int = 0
+    warnings: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    covered: dict[str, dict[int, bool]] = field(default_factory=dict)
+    """For each file, whether each measurable line ran."""
+    fault: str = ""
+    files: int = 0
+    """How many reports it was read from."""
+
+    def count(self, status: str) -> int:
+        return sum(case.status == status for case in self.cases)
+
+    def named(self, status: str) -> set[str]:
+        return {case.id for case in self.cases if case.status == status}
+
+    def add(self, other: "Result") -> None:
+        """Pessimistically: failures add up, and one fault spoils the whole."""
+        self.cases += other.cases
+        self.files += other.files
+        self.errors += other.errors
+        self.warnings += other.warnings
+        self.findings += other.findings
+        self.fault = self.fault or other.fault
+        for path, lines in other.covered.items():
+            known = self.covered.setdefault(path, {})
+            known.update({number: ran or known.get(number, False) for number, ran in lines.items()})
+
+
+def combined(results: Iterable[Result]) -> Result:
+    whole = Result()
+    for result in results:
+        whole.add(result)
+    return whole

@@ -1,0 +1,125 @@
+"""Step 5 as a whole: everything that the gate observes for itself."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from aep_gate.documents.model import FactValue
+from aep_gate.documents.project import Project
+from aep_gate.evidence.bench import Bench
+from aep_gate.evidence.replay import Replay, judge_replay, lost_tests
+from aep_gate.evidence.results import Result, combined
+from aep_gate.gate import paths, red
+from aep_gate.gate.observe import Seen, missing_shards, seen_in_reports, seen_in_run
+from aep_gate.gate.plans import Plans
+from aep_gate.gate.proposal import Proposal
+from aep_gate.gate.reports import Named
+from aep_gate.gate.request import Request
+from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection, needs_checks, select
+from aep_gate.git.cache import Cache
+from aep_gate.verdict import Truth
+
+NOT_RUN = "the checks were not run"
+
+
+@dataclass
+class Observed:
+    tests: red.BranchTests
+    selection: Selection
+    seen: list[Seen] = field(default_factory=list)
+    replay: Replay | None = None
+    removed: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    base_fault: str = ""
+    """Why the tests of the base could not be listed."""
+    facts: dict[str, FactValue] = field(default_factory=dict)
+    claimed: list[str] = field(default_factory=list)
+    lasting: bool = True
+
+    @property
+    def on_head(self) -> Result:
+        return combined(each.result for each in self.seen if each.pool[0] in ("test_result", "contract_result"))
+
+
+def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[str], request: Request) -> Observed:
+    is_needed = bool(proposal.files) and needs_checks(topics)
+    workflows = dict.fromkeys(planned.plan.workflow.id for planned in plans.each if needs_checks(planned.plan.topics))
+    workflows = workflows or {plans.each[0].plan.workflow.id: None}
+    selection = select(rules, workflows) if is_needed else Selection([], [])
+    observed = Observed(red.BranchTests(proposal, rules.config), selection)
+    named = Named(proposal, observed.claimed)
+    observed.seen += [each for each in seen_in_reports(request, named) if is_needed or each.truth is Truth.FALSE]
+    if not is_needed:
+        return observed
+
+    # A horizon asks how old an observation is, so with one the checks are observed anew.
+    has_horizon = any(needed.horizon for planned in plans.each for needed in planned.plan.binding_evidence)
+    cache = Cache(proposal.repository.common_dir, enabled=request.cache and not has_horizon)
+    task = plans.each[0].plan.task
+    implicit = {
+        "id": task.id,
+        "kind": task.kind,
+        "objective": "this change",
+        "protocol": task.protocol,
+        "profile": task.profile,
+    }
+    document = json.dumps(implicit).encode() if proposal.binding.is_implicit else proposal.binding.source.data
+    every = [*selection.on_head, *selection.on_red]
+    with Bench(
+        proposal.repository, every, cache, task=document, timeout=rules.config.timeout, watcher=request.watcher
+    ) as bench:
+        for check in selection.on_head if request.run else ():
+            tests = observed.tests.runnable if "changed_tests" in check.step.placeholders() else []
+            run = bench.run(check, proposal.span.landed, "the head", tests, in_place=True)
+            observed.seen.append(seen_in_run(check, run, request.now))
+        observed.seen += list(missing_shards(observed.seen, rules.config))
+        given_base = named.result("junit", request.base_junit) if request.base_junit else None
+        if not REPLAY_TOPICS.isdisjoint(topics):
+            observed.replay = _replay(observed, bench, named, request, given_base)
+        is_asked = not LOST_TEST_TOPICS.isdisjoint(topics)
+        if is_asked or given_base or (observed.replay and request.run and observed.tests.may_lose_tests()):
+            ran = (
+                red.on_the_base(bench, selection.on_head, proposal.span.base.commit)
+                if request.run and not given_base
+                else None
+            )
+            _compare_with_base(observed, given_base or ran or Result(fault=NOT_RUN))
+    observed.lasting = bench.lasting and not has_horizon
+    observed.facts.update(_coverage(observed, proposal, rules))
+    return observed
+
+
+def _replay(observed: Observed, bench: Bench, named: Named, request: Request, base: Result | None) -> Replay:
+    tests = observed.tests
+    if not tests.text.after:
+        return Replay(Truth.FALSE, "the branch adds or changes no test")
+    if request.red_junit:
+        return judge_replay(
+            named.result("junit", request.red_junit), tests.text, lambda _: observed.on_head, lambda: base
+        )
+    if not request.run:
+        return Replay(Truth.UNKNOWN, NOT_RUN)
+    if not observed.selection.on_red:
+        return Replay(Truth.UNKNOWN, "the step map has no test step to replay")
+    return tests.replay(bench, observed.selection.on_red, observed.on_head)
+
+
+def _compare_with_base(observed: Observed, base: Result) -> None:
+    head = observed.on_head
+    observed.base_fault = base.fault or head.fault or ("" if head.files else "no report names the head's tests")
+    if not observed.base_fault:
+        observed.removed, observed.skipped = lost_tests(base, head)
+        observed.facts.update({"test.removed": len(observed.removed), "test.newly_skipped": len(observed.skipped)})
+
+
+def _coverage(observed: Observed, proposal: Proposal, rules: Project) -> dict[str, float]:
+    covered = combined(each.result for each in observed.seen).covered
+    if not covered or any(
+        each.result.fault for each in observed.seen if each.result.covered or each.pool[0] == "coverage"
+    ):
+        return {}
+    from aep_gate.evidence.coverage import percentages
+
+    effect = proposal.effect
+    changed = {f.new.path: effect.lines(f, "+") for f in effect.files if f.new and paths.is_source(f.new.path, rules)}
+    return percentages(covered, changed)

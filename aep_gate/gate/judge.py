@@ -1,0 +1,164 @@
+"""The seven steps of `check`, from a request to a verdict."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from aep_gate.documents.project import Project
+from aep_gate.gate import conditions, trust
+from aep_gate.gate.advice import Adviser
+from aep_gate.gate.artifacts import Artifacts
+from aep_gate.gate.assess import assess, relaxations, workflow_graph
+from aep_gate.gate.gather import gather
+from aep_gate.gate.observe import claims
+from aep_gate.gate.people import People, hear_people
+from aep_gate.gate.plans import Plans, resolve_plans
+from aep_gate.gate.proposal import Proposal
+from aep_gate.gate.request import Request
+from aep_gate.gate.span import find_span
+from aep_gate.gate.submit import evidence_for, reads_artifacts, trace_specifications
+from aep_gate.git.repository import Repository
+from aep_gate.github.event import Event, fetch_variables
+from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
+
+
+def propose(repository: Repository, request: Request, event: Event | None = None) -> Proposal:
+    """Steps 1 to 3, which are all that signing a record or finding the branch's task takes."""
+    repository.fetch_variables = fetch_variables()
+    return Proposal(repository, find_span(repository, request, event), request.task)
+
+
+def judge(proposal: Proposal, request: Request, event: Event | None = None) -> Verdict:
+    people = hear_people(proposal, event, request.now)
+    judges_itself = trust.judges_itself(not proposal.is_adoption, bool(proposal.rule_changes), people.approvers)
+    repaired = judges_itself and not errors(proposal.proposed.problems)
+    rules = proposal.proposed if repaired or proposal.is_adoption else proposal.trusted
+    if errors(rules.problems):
+        return _without_rules(proposal, rules, people)
+
+    artifacts = Artifacts(proposal, rules)
+    plans = resolve_plans(rules, proposal.binding, proposal.paths, artifacts.added, people.waivers)
+    topics = plans.topics | artifacts.evidence_asked()
+    observed = gather(proposal, rules, plans, topics, request)
+    observed.claimed += [path for path in _claimed_in(proposal) if path not in observed.claimed]
+    every_topic = topics.union(*(planned.undeclared.topics for planned in plans.each))
+    evidence = evidence_for(proposal, observed, people, artifacts, every_topic, request.now)
+    traced, unmet = "", list[Finding]()
+    if asking := next((p.plan for p in plans.each if any("specification" in topic for topic in p.plan.topics)), None):
+        evidence, traced, unmet = trace_specifications(proposal, asking, evidence, observed)
+
+    outcomes = [assess(planned.plan, evidence) for planned in plans.each]
+    pairs = zip(plans.each, outcomes, strict=True)
+    relaxed = list(
+        dict.fromkeys(text for planned, outcome in pairs for text in relaxations(planned, outcome, evidence))
+    )
+    seen = Counter(each.record.kind for each in evidence.submissions if each.reach == "all" and not each.serves)
+    own_rows = [
+        *conditions.document_rows(proposal, artifacts, reads_artifacts(topics), plans.problems),
+        conditions.change_row(proposal),
+        *conditions.people_rows(proposal, people, relaxed),
+        *artifacts.rows(people, plans.artifacts_asked, seen, request.now),
+    ]
+    shown = next((outcome for outcome in outcomes if not outcome.complete), outcomes[-1]).execution
+    task, profile = proposal.binding.task, (asking or shown.plan).profile.id
+    name = task.id if not proposal.binding.is_implicit else "my-task"
+    adviser = Adviser(observed, people, request.run, name, profile, traced, unmet)
+    rule_rows = [row for outcome in outcomes for row in outcome.rows] if proposal.files else []
+    rows = _waived(adviser.advise(rule_rows, own_rows), people, rules)
+    return replace(
+        _verdict(proposal, rows, rules),
+        task_kind=plans.strictest.task.kind,
+        profiles=tuple(dict.fromkeys(planned.plan.profile.id for planned in plans.each)),
+        state=shown.state,
+        notes=tuple(_notes(proposal, rules, people, plans, observed.claimed, rows)),
+        relaxations=tuple(relaxed),
+        waivers=tuple(f"{row.id}: {row.detail}" for row in rows if row.waived),
+        red_to_green=observed.replay.red_to_green if observed.replay else (),
+        removed_tests=tuple(observed.removed),
+        skipped_tests=tuple(observed.skipped),
+        graphs=(workflow_graph(shown.plan.workflow, shown.state),),
+        lasting=observed.lasting and _is_timeless(proposal, request, event, people, rules),
+    )
+
+
+def _verdict(proposal: Proposal, rows: Sequence[Row], rules: Project) -> Verdict:
+    span, binding = proposal.span, proposal.binding
+    origin = "this branch" if rules is not proposal.trusted else f"{span.rules.name} at {span.rules.commit[:10]}"
+    return Verdict(
+        task_id=binding.task.id,
+        task_kind=binding.kind or "feature",
+        bound_by=binding.how,
+        profiles=(),
+        state="",
+        base=span.base.name,
+        head=span.head.commit,
+        rules=origin if rules.exists else "built in",
+        diff=proposal.change.figures,
+        rows=tuple(rows),
+    )
+
+
+def _without_rules(proposal: Proposal, rules: Project, people: People) -> Verdict:
+    """The rules that would judge are invalid. Only a branch that changes them has a way forward."""
+    if not proposal.rule_changes:
+        problems = [each._replace(path=f"{proposal.span.rules.name}:{each.path}") for each in rules.problems]
+        raise InvalidError(
+            problems, "the rules are invalid; repair them in a change that an administrator or signer approves"
+        )
+    rows = list(conditions.document_rows(proposal, Artifacts(proposal, proposal.proposed), True, ()))
+    if not proposal.is_adoption:
+        repair = conditions.repair_row(errors(rules.problems))
+        rows.append(replace(repair, next=people.how_to_approve(by="an administrator or a signer")))
+    return replace(_verdict(proposal, rows, rules), notes=tuple(people.ignored))
+
+
+def _claimed_in(proposal: Proposal) -> Iterator[str]:
+    """Files that the branch adds and that look like evidence, so that the report can say why they do not count."""
+    for side in (file.new for file in proposal.files if file.new):
+        if side.path.endswith((".yaml", ".yml", ".xml")) and not side.path.startswith(".engineering/signed/"):
+            start = proposal.change.content(side)[:4096]
+            if b"<testsuite" in start or (b"observed_at" in start and b"producer" in start):
+                yield side.path
+
+
+def _waived(rows: Sequence[Row], people: People, rules: Project) -> list[Row]:
+    """A waived principle has left the plans, so it gets a row here to stay in sight."""
+    terms = {
+        name: f"waived by {each.signer} until {each.expires}: {each.reason}" for name, each in people.waivers.items()
+    }
+    found = [
+        replace(row, waived=True, detail=terms[row.id], next="")
+        if row.blocks and row.source == "gate" and row.id in terms
+        else row
+        for row in rows
+    ]
+    for name, detail in terms.items():
+        if ":" not in name and "/" not in name and (principle := rules.book.principles.get(name)):
+            found.append(Row(principle.title, Truth.UNKNOWN, f"principle {name}", detail, id=name, waived=True))
+    return found
+
+
+def _notes(
+    proposal: Proposal, rules: Project, people: People, plans: Plans, claimed: Sequence[str], rows: Sequence[Row]
+) -> Iterator[str]:
+    if not rules.exists:
+        yield "This repository has no rules yet, so the built-in defaults apply. `aep-gate init` writes some."
+    elif proposal.is_adoption:
+        yield "Adoption: there were no rules before this branch, so its own judge it."
+    elif rules is not proposal.trusted:
+        by = ", ".join(person.name for person in people.approvers if person.may_repair)
+        yield f"Repair: {by} approved this change, so the branch's own rules judge it."
+    elif proposal.rule_changes:
+        yield "The branch's changes to the rules take effect after the merge."
+    in_force = {principle.id for planned in plans.each for principle in planned.plan.principles}
+    for name in in_force.intersection(proposal.binding.task.principle_overrides.remove):
+        yield f"The task removes {name}, which the floor holds. That takes a waiver: `aep-gate waive {name}`."
+    told = " ".join(row.detail for row in rows if row.blocks)
+    yield from (f"Not counted: {text}." for text in (*people.ignored, claims(claimed)) if text and text not in told)
+
+
+def _is_timeless(proposal: Proposal, request: Request, event: Event | None, people: People, rules: Project) -> bool:
+    """Whether the verdict follows from the commits alone."""
+    reads_clock = people.waivers or people.attested or any(each.when for each, _ in rules.book.lifecycles.own())
+    is_of_trees = proposal.trusted.follows_from_its_tree and proposal.proposed.follows_from_its_tree
+    return is_of_trees and not (event or request.names_files or request.task or reads_clock)

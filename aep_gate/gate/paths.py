@@ -1,0 +1,86 @@
+"""What a changed path is: a test, prose, a lock file or source, and which floor it stands on."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from aep_gate.documents.config import GateConfig, matcher
+from aep_gate.documents.identifiers import split_ref
+from aep_gate.documents.model import FactValue
+from aep_gate.documents.project import HOME, Project
+
+_TEST_FILE = re.compile(
+    r"(^|/)(test_[^/]*\.(py|rb|c|cc|cpp)|tests\.py|[^/]*_(test|spec)\.\w+|[^/]*\.(test|spec)\.[cm]?[jt]sx?|test\.[cm]?[jt]s"
+    r"|[^/]*[a-z0-9]Tests?\.(java|kt|scala|cs|php|swift))$"
+)
+_TEST_SUPPORT = re.compile(
+    r"(^|/)(tests?|__tests__|__mocks__|__snapshots__|testdata|[^/]+\.Tests)/|(^|/)conftest\.py$|^spec/"
+)
+_PROGRAM = re.compile(r"(?<!conftest)(?<!__init__)\.(py|[cm]?[jt]sx?|rb|rs|go|php|exs|sh|bats|t)$")
+_PROSE = re.compile(
+    r"\.(md|markdown|rst|adoc)$|(^|/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CONTRIBUTING)(\.txt)?$"
+    r"|^docs?/.*\.(txt|png|jpe?g|gif|svg|webp|pdf)$"
+)
+_LOCK = re.compile(
+    r"(\.lock|\.lockb|\.lockfile|[.-]lock\.(json|yaml|hcl)|(^|/)(go\.sum|npm-shrinkwrap\.json|pylock\.toml))$"
+)
+_CI = re.compile(
+    r"^(\.github/|\.gitlab/|\.circleci/|\.buildkite/|\.woodpecker)|^(\.gitlab-ci\.yml|\.pre-commit-config\.yaml|Jenkinsfile"
+    r"|azure-pipelines\.yml|bitbucket-pipelines\.yml|\.travis\.yml|CODEOWNERS)$|(^|/)\.gitignore$"
+)
+_PIPELINE = re.compile(
+    r"^(\.github/(workflows|actions)/|\.gitlab/|\.gitlab-ci\.yml$|\.circleci/|Jenkinsfile$)|pipelines\.yml$"
+)
+_RUNS_THE_GATE = re.compile(rb"aep[-_]gate|(statuses|checks)['\"]?\s*:\s*['\"]?write|write-all|uses:\s*['\"]?\./", re.I)
+
+
+def is_test(path: str, config: GateConfig) -> bool:
+    if config.tests:
+        return matcher(config.tests)(path)
+    return not path.startswith(f"{HOME}/") and bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path))
+
+
+def runnable(tests: Iterable[str]) -> list[str]:
+    """The test files that a runner can be pointed at: no fixtures, and no helpers where names tell them apart."""
+    every = list(tests)
+    return [path for path in every if _TEST_FILE.search(path)] or [path for path in every if _PROGRAM.search(path)]
+
+
+def is_source(path: str, rules: Project) -> bool:
+    """What `change.code` counts."""
+    if path.startswith(f"{HOME}/") or rules.is_rule(path) or is_test(path, rules.config):
+        return False
+    return not (_PROSE.search(path) or _LOCK.search(path) or _CI.search(path))
+
+
+def may_run_the_gate(path: str) -> bool:
+    return bool(_PIPELINE.search(path)) or path.rpartition("/")[2] == "CODEOWNERS"
+
+
+def runs_the_gate(path: str, content: bytes) -> bool:
+    """A pipeline that names the gate or could write its status, or the file that protects such pipelines."""
+    return path.endswith("CODEOWNERS") or bool(_RUNS_THE_GATE.search(path.encode(errors="replace") + b"\n" + content))
+
+
+class Floor(NamedTuple):
+    """The least that some of the changed paths must meet."""
+
+    profile: str
+    kind: str
+    facts: tuple[tuple[str, FactValue], ...]
+
+
+def floors(paths: Iterable[str], rules: Project) -> dict[Floor, list[str]]:
+    """The changed paths by floor. The first rule that matches a path decides."""
+    default = Floor(split_ref(rules.floor_profile)[0], "feature", ())
+    choices = [
+        (
+            matcher(rule.match),
+            Floor(split_ref(rule.profile or default.profile)[0], rule.kind or default.kind, tuple(rule.facts.items())),
+        )
+        for rule in rules.config.paths
+    ]
+    found: dict[Floor, list[str]] = {}
+    for path in paths:
+        found.setdefault(next((floor for matches, floor in choices if matches(path)), default), []).append(path)
+    return found or {default: []}

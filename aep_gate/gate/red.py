@@ -1,0 +1,128 @@
+"""Step 5, before the change: the red tree, the control run, and the tests that the branch loses."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from aep_gate.documents.config import GateConfig
+from aep_gate.evidence.bench import Bench
+from aep_gate.evidence.checks import WHOLE_COMMAND, Check, interpret
+from aep_gate.evidence.replay import ChangedTests, Replay, judge_replay
+from aep_gate.evidence.results import FAILED, PASSED, Case, Result, combined
+from aep_gate.gate import paths
+from aep_gate.gate.proposal import Proposal
+from aep_gate.git.change import Side
+from aep_gate.verdict import Truth
+
+_DEFINES_A_TEST = re.compile(rb"(def|fn|func|void|fun) +test|\b(it|test)\(|[@\[]Test|#\[test", re.IGNORECASE)
+_SKIPS_A_TEST = re.compile(rb"skip|#\[ignore|@Disabled|@Ignore|xfail|\bxit\(|\.todo\(", re.IGNORECASE)
+_MAX_TEST_TEXT = 4 * 2**20
+
+
+class BranchTests:
+    """The test files that a branch touches."""
+
+    def __init__(self, proposal: Proposal, config: GateConfig) -> None:
+        self._proposal = proposal
+        self._config = config
+        self.files = [file for file in proposal.files if any(map(self._is_test, file))]
+
+    def _is_test(self, side: Side | None) -> bool:
+        return side is not None and paths.is_test(side.path, self._config)
+
+    @cached_property
+    def text(self) -> ChangedTests:
+        def read(side: Side | None) -> str:
+            return self._proposal.change.content(side)[:_MAX_TEST_TEXT].decode(errors="replace")
+
+        kept = [(file.old, file.new) for file in self.files if file.new and self._is_test(file.new)]
+        return ChangedTests({new.path: read(new) for _, new in kept}, {new.path: read(old) for old, new in kept})
+
+    @property
+    def runnable(self) -> list[str]:
+        return paths.runnable(self.text.after)
+
+    def red_commit(self) -> str:
+        """The merge base, with the branch's test files in place of its own."""
+        repository, merge_base = self._proposal.repository, self._proposal.span.merge_base
+        edits: dict[str, tuple[str, int] | None] = {
+            old.path: None for old, _ in self.files if old and self._is_test(old)
+        }
+        edits.update({new.path: (new.id, new.mode) for _, new in self.files if new and self._is_test(new)})
+        return repository.commit(repository.objects.edit(repository.snapshot(merge_base).id, edits), merge_base)
+
+    def may_lose_tests(self) -> bool:
+        """Whether the diff hints at a test removed or skipped, which is worth a run on the base to name."""
+        change = self._proposal.change
+        hints = (("-", _DEFINES_A_TEST), ("+", _SKIPS_A_TEST))
+        edited = (file for file in self.files if file.old)
+        return any(
+            hint.search(line) for file in edited for sign, hint in hints for line in change.lines(file, sign).values()
+        )
+
+    def replay(self, bench: Bench, checks: Sequence[Check], on_head: Result) -> Replay:
+        """One red check is enough. If none is, an unknown one outweighs those that passed."""
+        red = self.red_commit()
+        replays = []
+        for check in checks:
+            replays.append(self._replay(bench, check, red, on_head))
+            if replays[-1].red is Truth.TRUE:
+                return replays[-1]
+        return next((each for each in replays if each.red is Truth.UNKNOWN), replays[0])
+
+    def _replay(self, bench: Bench, check: Check, red: str, known: Result) -> Replay:
+        span = self._proposal.span
+
+        def run(commit: str, label: str, tests: Sequence[str], *, in_place: bool = False) -> Result:
+            return _as_tests(check, bench, commit, label, tests, in_place)
+
+        def on_head(names: Iterable[str]) -> Result:
+            # Without names to match, only the same command can say whether the head passes.
+            if {case.id for case in known.cases} >= set(names) - {WHOLE_COMMAND} != set():
+                return known
+            return run(span.landed, "the head", self.runnable, in_place=True)
+
+        def on_base() -> Result:
+            base = self._proposal.repository.snapshot(span.merge_base)
+            old = [file.old.path for file in self.files if file.old and file.new and file.new.path in self.runnable]
+            is_narrowed = "changed_tests" in check.step.placeholders() and self.runnable
+            had_tests = old if is_narrowed else any(paths.is_test(path, self._config) for path, _ in base.files())
+            # With no earlier test that could have been failing, only the environment is in doubt.
+            result = (
+                run(span.merge_base, "the base", old)
+                if had_tests
+                else run(span.landed, "a copy of the head", self.runnable)
+            )
+            return Result() if had_tests and result.fault == "no test ran" else result
+
+        return judge_replay(run(red, "the base with the branch's tests", self.runnable), self.text, on_head, on_base)
+
+
+def _as_tests(
+    check: Check, bench: Bench, commit: str, label: str, tests: Sequence[str], in_place: bool = False
+) -> Result:
+    """A step that writes its own record names no tests, so it counts as one."""
+    run = bench.run(check, commit, label, tests, in_place=in_place)
+    without_coverage = check._replace(evidence=check.evidence.model_copy(update={"coverage": None}))
+    result = interpret(without_coverage, run, as_expected=False)
+    if check.evidence.record and not result.fault:
+        failed = result.errors or any(getattr(each, "failed", 0) for group in run.records.values() for each in group)
+        return Result([Case("", WHOLE_COMMAND, FAILED if failed else PASSED)])
+    return result
+
+
+def on_the_base(bench: Bench, checks: Sequence[Check], commit: str) -> Result:
+    """The tests that the base has. It takes reports to know their names."""
+    suites = [
+        check
+        for check in checks
+        if check.evidence.kind == "test_result" and "changed_tests" not in check.step.placeholders()
+    ]
+    named = [check for check in suites if check.evidence.junit]
+    if not named or any(check.suite == "unit" for check in suites if check not in named):
+        return Result(fault="the unit step has no `junit` report, so its tests have no names")
+    results = [_as_tests(check, bench, commit, "the base", ()) for check in named]
+    whole = combined(result for result in results if result.fault != "no test ran")
+    if whole.count(FAILED) and not whole.count(PASSED):
+        whole.fault = "no test passes on the base, so its tests cannot be listed"
+    return whole

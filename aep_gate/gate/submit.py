@@ -1,0 +1,135 @@
+"""What the engine is given: the records in the order that makes its ordering facts true, and the artifacts."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+
+from aep_gate.documents.artifacts import Artifact
+from aep_gate.documents.model import Facts
+from aep_gate.documents.records import DiffRecord, Record, SpecificationRecord, TestResult, Verification
+from aep_gate.documents.vocabulary import APPROVED_STATUSES, RETIRED_STATUSES, lineage
+from aep_gate.engine.execution import Execution
+from aep_gate.engine.ledger import Evidence, Submission, is_about
+from aep_gate.engine.logic import truth_of
+from aep_gate.engine.plan import Plan
+from aep_gate.engine.projection import artifact_facts
+from aep_gate.evidence.fold import fold, make, verifier
+from aep_gate.evidence.specification import Tracer
+from aep_gate.gate.artifacts import Artifacts, file_of
+from aep_gate.gate.gather import Observed
+from aep_gate.gate.observe import spoiled
+from aep_gate.gate.people import People
+from aep_gate.gate.proposal import Proposal
+from aep_gate.verdict import Finding, Truth
+
+_READS_ARTIFACTS = re.compile(
+    r"artifact[.:]|review:|review\.[^.]+\.|specification\.|evidence.*(specification|ess_conformance)|verifier:human"
+)
+_COUNTED = re.compile(r"artifact\.[^.]+\.(exists|count|[^.]+\.count)")
+
+
+def reads_artifacts(topics: Collection[str]) -> bool:
+    return any(map(_READS_ARTIFACTS.match, topics))
+
+
+def evidence_for(
+    proposal: Proposal,
+    observed: Observed,
+    people: People,
+    artifacts: Artifacts,
+    topics: Collection[str],
+    now: datetime,
+) -> Evidence:
+    task = proposal.binding.task
+    submissions: list[Submission] = []
+    if observed.replay and observed.replay.red is not Truth.UNKNOWN:
+        red = observed.replay.red is Truth.TRUE
+        first = make(
+            TestResult, "test_result", verifier("test-runner"), now, suite="unit", passed=int(not red), failed=int(red)
+        )
+        submissions.append(Submission(first, "order"))
+    if proposal.files:
+        submissions.append(
+            Submission(make(DiffRecord, "diff", verifier("git"), now, **proposal.change.figures._asdict()))
+        )
+        origin = make(
+            Verification, "verification", verifier("git"), now, claim="provenance", verifier="git", status="passed"
+        )
+        submissions.append(Submission(origin, serves="provenance-tracking"))
+    records = [*(record for each in observed.seen for record in each.records), *people.attested]
+    records = [record for record in records if not record.about or is_about(record, task)]
+    submissions += map(Submission, (*fold(records, spoiled(observed.seen)), *people.records(now)))
+    graph: list[Artifact] = []
+    if reads_artifacts(topics):
+        graph = artifacts.graph(people, implicit=proposal.binding.is_implicit)
+        submissions += artifacts.reviews(people, now)
+    if task.subject:
+        submissions = [
+            each._replace(record=each.record.model_copy(update={"about": task.subject})) for each in submissions
+        ]
+    return Evidence(submissions, graph, now, {**_absent_kinds(graph, topics), **observed.facts}, replayed=True)
+
+
+def _absent_kinds(graph: Sequence[Artifact], topics: Collection[str]) -> Facts:
+    """The gate sees the whole store, so a kind that is not in it does not exist."""
+    known = artifact_facts(graph)
+    return {t: False if t.endswith(".exists") else 0 for t in topics if _COUNTED.fullmatch(t) and t not in known}
+
+
+def trace_specifications(
+    proposal: Proposal, plan: Plan, evidence: Evidence, observed: Observed
+) -> tuple[Evidence, str, list[Finding]]:
+    """Adds the `specification` record. Also gives what there is to say about it, and the unmet requirements."""
+    own = list(_specifications_of(plan, evidence))
+    approved = [artifact for artifact in own if artifact.status in APPROVED_STATUSES]
+    if not own:
+        return evidence, "no specification specifies this task", []
+    if not observed.seen:
+        return evidence, "no check has run to trace it to", []
+    facts = Execution.start(plan, evidence).facts
+    scales = plan.protocol.scales
+    tracer = Tracer(
+        observed.on_head.cases, observed.tests.text, plan.protocol.observes, lambda p: truth_of(p, facts, scales)
+    )
+    total, unmet = 0, list[Finding]()
+    for artifact in approved or own:
+        path = file_of(artifact)
+        text = proposal.landed.read(path) if path else None
+        if path is None or text is None:
+            # One that is kept elsewhere may be traced by a step's own record.
+            return evidence, f"{artifact.id} is not a file of this repository, so the gate cannot trace it", []
+        trace = tracer.trace(path, text)
+        total += trace.total
+        unmet += (
+            trace.unmet if trace.total else [Finding("no list under a Requirements or Acceptance heading", path, 1)]
+        )
+    if not tracer.names_a_changed_test:
+        unmet.append(
+            Finding("no requirement names a passing test in a file that this branch adds or changes", path or "", 1)
+        )
+    if not approved and not unmet:
+        return evidence, f"all {total} requirements are met, and the specification is not approved yet", []
+    record: Record = make(
+        SpecificationRecord,
+        "specification",
+        verifier("artifact-validator"),
+        evidence.now,
+        satisfied=not unmet,
+        artifact=(approved or own)[0].id,
+        about=plan.task.subject,
+        requirements_total=total,
+        requirements_satisfied=max(0, total - len(unmet)),
+        unsatisfied=tuple(map(str, unmet)),
+    )
+    # Bad news goes last, where it sets the facts.
+    submissions = [*evidence.submissions]
+    others = [index for index, each in enumerate(submissions) if each.record.kind == "specification"]
+    submissions.insert(others[0] if others and not unmet else len(submissions), Submission(record))
+    return evidence._replace(submissions=submissions), "", unmet
+
+
+def _specifications_of(plan: Plan, evidence: Evidence) -> Iterator[Artifact]:
+    for artifact in evidence.artifacts:
+        is_live = "specification" in lineage(artifact.kind) and artifact.status not in RETIRED_STATUSES
+        if is_live and any(kind == "specifies" and target in plan.task.work for kind, target in artifact.edges()):
+            yield artifact

@@ -1,0 +1,106 @@
+"""The difference between two trees: its files, its figures and the digest of its content."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import pygit2
+
+from aep_gate.git.objects import SUBMODULE
+from aep_gate.git.repository import Repository
+from aep_gate.verdict import Diff
+
+_HUNK_HEADER = re.compile(rb"^@@ .*$", re.MULTILINE)
+
+
+class Side(NamedTuple):
+    path: str
+    mode: int
+    id: str
+
+
+class FileChange(NamedTuple):
+    """A file before and after. It has no `old` when added, and no `new` when deleted."""
+
+    old: Side | None
+    new: Side | None
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Both names of a renamed file."""
+        return tuple(dict.fromkeys(side.path for side in (self.old, self.new) if side))
+
+
+class Change:
+    """Git lists the files, because it skips equal subtrees and so costs what the change costs; pygit2 diffs them."""
+
+    def __init__(self, repository: Repository, old: str, new: str) -> None:
+        self._repository = repository
+        self._compare = ("diff-tree", "-r", "-z", "-M", "--ignore-submodules=none", old, new)
+        self.files = tuple(_parse(repository.git.paths(*self._compare)))
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(path for file in self.files for path in file.paths)
+
+    @cached_property
+    def _fetched(self) -> bool:
+        """A partial clone gets the blobs it lacks in one request."""
+        sides = (side for file in self.files for side in file if side and side.mode != SUBMODULE)
+        present = all(side.id in self._repository.objects for side in sides)
+        return present or self._repository.git.ask(*self._compare, "--shortstat") is not None
+
+    def content(self, side: Side | None) -> bytes:
+        if side is None:
+            return b""
+        if side.mode == SUBMODULE:
+            return f"Subproject commit {side.id}\n".encode()
+        _ = self._fetched
+        return bytes(self._repository.objects[side.id].data)
+
+    def _patches(self, files: Iterable[FileChange]) -> Iterator[tuple[FileChange, Any]]:
+        for file in files:
+            # The patch points into these two, so they must outlive its use.
+            old, new = self.content(file.old), self.content(file.new)
+            yield file, pygit2.Patch.create_from(old, new, context_lines=1)
+
+    @cached_property
+    def figures(self) -> Diff:
+        stats = [patch.line_stats for _, patch in self._patches(self.files)]
+        paths = tuple(file.paths[-1] for file in self.files)
+        return Diff(len(self.files), sum(stat[1] for stat in stats), sum(stat[2] for stat in stats), paths)
+
+    def lines(self, file: FileChange, origin: str) -> dict[int, bytes]:
+        """The lines that a file gained (`+`) or lost (`-`), by number."""
+        return {
+            line.new_lineno if origin == "+" else line.old_lineno: line.raw_content
+            for _, patch in self._patches([file])
+            for hunk in patch.hunks
+            for line in hunk.lines
+            if line.origin == origin
+        }
+
+    def digest(self, files: Iterable[FileChange]) -> str:
+        """Paths, modes, and changed lines with one line of context, but no line numbers: a rebase keeps it."""
+        whole = sha256()
+        for file, patch in self._patches(sorted(files, key=lambda file: file.paths)):
+            if patch.delta.is_binary:
+                body = " ".join(side.id for side in file if side).encode()
+            else:
+                body = _HUNK_HEADER.sub(b"@@", b"".join(patch.data.partition(b"\n@@")[1:])[1:])
+            header = b"\0".join(b"%o %b" % (side.mode, os.fsencode(side.path)) if side else b"" for side in file)
+            whole.update(b"%b\0%d\0%b" % (header, len(body), body))
+        return whole.hexdigest()
+
+
+def _parse(fields: list[str]) -> Iterator[FileChange]:
+    reader = iter(fields)
+    for header in reader:
+        old_mode, new_mode, old_id, new_id, status = header[1:].split(" ")
+        old_path = next(reader)
+        new_path = next(reader) if status[0] in "RC" else old_path
+        old, new = Side(old_path, int(old_mode, 8), old_id), Side(new_path, int(new_mode, 8), new_id)
+        yield FileChange(old if old.mode else None, new if new.mode else None)

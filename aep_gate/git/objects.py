@@ -1,0 +1,129 @@
+"""The object store, through pygit2.
+
+Only the store is opened, not the repository: that works with reftable, sparse and split indexes and foreign
+ownership, and keeps attributes such as `-diff` from changing any figure.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pygit2
+from pygit2.enums import FileMode
+
+from aep_gate.errors import GateError
+from aep_gate.git.command import Git
+
+FILE, LINK, SUBMODULE, FOLDER = (int(mode) for mode in (FileMode.BLOB, FileMode.LINK, FileMode.COMMIT, FileMode.TREE))
+
+Edits = Mapping[str, tuple[str, int] | None]
+"""For each path, the object id and mode to put there, or None to remove it."""
+
+
+class Objects:
+    def __init__(self, directory: str, git: Git) -> None:
+        self.directory = directory
+        self._git = git
+        self._store = pygit2.Repository()
+        self._store.set_odb(pygit2.Odb(directory))
+
+    def __contains__(self, object_id: str) -> bool:
+        return object_id in self._store
+
+    def __getitem__(self, object_id: Any) -> Any:
+        found = self._store.get(object_id)
+        # In a partial clone, git fetches an object when it is asked for it.
+        if found is None and self._git.ask("cat-file", "-e", str(object_id)) is not None:
+            found = self._store.get(object_id)
+        if found is None:
+            raise GateError(f"git object {object_id} is missing", "fetch again, or use a full clone")
+        return found
+
+    def parents(self, commit: str) -> list[str]:
+        """As the commit names them, even where a shallow clone is cut."""
+        header = self[commit].read_raw().partition(b"\n\n")[0]
+        return [line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent ")]
+
+    def edit(self, tree: str | None, edits: Edits) -> str:
+        """Writes a tree with some paths changed, and gives its id."""
+        return str(self._edit(self[tree] if tree else None, edits).write())
+
+    def _edit(self, tree: Any, edits: Edits) -> Any:
+        builder = self._store.TreeBuilder() if tree is None else self._store.TreeBuilder(tree)
+        below: dict[str, dict[str, tuple[str, int] | None]] = {}
+        for path, edit in edits.items():
+            name, slash, rest = path.partition("/")
+            if slash:
+                below.setdefault(name, {})[rest] = edit
+            elif edit:
+                builder.insert(name, edit[0], edit[1])
+            elif builder.get(name) is not None:
+                builder.remove(name)
+        for name, inner in below.items():
+            entry = builder.get(name)
+            is_folder = entry is not None and entry.filemode == FOLDER
+            child = self._edit(self[entry.id] if is_folder else None, inner)
+            if len(child):
+                builder.insert(name, child.write(), FOLDER)
+            elif is_folder:
+                builder.remove(name)
+        return builder
+
+
+def blob_id(path: str) -> str:
+    """The id that a file's content has, or would have, as a blob."""
+    return str(pygit2.hashfile(path))
+
+
+class Snapshot:
+    """The files of a commit or tree."""
+
+    def __init__(self, objects: Objects, object_id: str) -> None:
+        self._objects = objects
+        found = objects[object_id]
+        self._root = objects[found.tree_id] if isinstance(found, pygit2.Commit) else found
+        self._folders: dict[str, Any] = {"": self._root}
+        self.id = str(self._root.id)
+
+    def _entry(self, path: str) -> Any:
+        parent, _, name = path.rpartition("/")
+        if parent not in self._folders:
+            above = self._entry(parent)
+            self._folders[parent] = self._objects[above.id] if above is not None and above.filemode == FOLDER else None
+        folder = self._folders[parent]
+        return folder[name] if folder is not None and name and name in folder else None
+
+    def object_id(self, path: str) -> str | None:
+        entry = self._entry(path)
+        return None if entry is None else str(entry.id)
+
+    def read(self, path: str) -> bytes | None:
+        entry = self._entry(path)
+        return None if entry is None or entry.filemode in (FOLDER, SUBMODULE) else bytes(self._objects[entry.id].data)
+
+    def is_link(self, path: str) -> bool:
+        entry = self._entry(path)
+        return entry is not None and entry.filemode in (LINK, SUBMODULE)
+
+    def under(self, path: str) -> list[str]:
+        entry = self._entry(path)
+        if entry is not None:
+            return sorted(name for name, _ in self._walk(path, entry))
+        while path := path.rpartition("/")[0]:
+            if self.is_link(path):
+                return [path]
+        return []
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        """Every path with its object id."""
+        for entry in self._root:
+            yield from ((path, str(found.id)) for path, found in self._walk(os.fsdecode(entry.raw_name), entry))
+
+    def _walk(self, path: str, entry: Any) -> Iterator[tuple[str, Any]]:
+        pending = [(path, entry)]
+        while pending:
+            path, entry = pending.pop()
+            if entry.filemode == FOLDER:
+                pending += ((f"{path}/{os.fsdecode(child.raw_name)}", child) for child in self._objects[entry.id])
+            else:
+                yield path, entry

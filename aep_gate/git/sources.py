@@ -1,0 +1,47 @@
+"""Rule trees from other repositories, pinned to a commit and fetched once."""
+
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from aep_gate.errors import GateError
+from aep_gate.git.command import Git
+from aep_gate.git.objects import Objects, Snapshot
+
+_PINNED = re.compile(r"git\+((?:https|ssh|file)://[^#\s]+)#([0-9a-f]{40})")
+
+
+def pinned_source(source: str) -> Snapshot:
+    """The commit id names the content, and libgit2 checks each object against its id as it reads it."""
+    named = _PINNED.fullmatch(source)
+    if not named:
+        raise GateError(f"`{source}` is not a pinned source", "write `git+https://host/repo#<40-digit commit id>`")
+    url, commit = named.groups()
+    store = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "aep-gate", "sources", commit)
+    if not store.is_dir():
+        store.parent.mkdir(parents=True, exist_ok=True)
+        fresh = tempfile.mkdtemp(dir=store.parent)
+        try:
+            _fetch(Git(fresh, inherit=False), url, commit)
+            os.rename(fresh, store)
+        except OSError:
+            if not store.is_dir():
+                raise
+        finally:
+            shutil.rmtree(fresh, ignore_errors=True)
+    return Snapshot(Objects(str(store / "objects"), Git(str(store), inherit=False)), commit)
+
+
+def _fetch(git: Git, url: str, commit: str) -> None:
+    git.run("init", "-q", "--bare", "--template=")
+    # Some servers hand out only what a ref points at.
+    for wanted in (("--depth=1", url, commit), (url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")):
+        done = git.attempt("fetch", "-q", *wanted)
+        if git.ask("cat-file", "-e", f"{commit}^{{commit}}") is not None:
+            return
+    cause = os.fsdecode(done.stderr).strip().partition("\n")[0] or "the repository does not hold that commit"
+    raise GateError(
+        f"cannot fetch commit {commit[:12]} of the shared rules: {cause}", "check the address and the commit"
+    )

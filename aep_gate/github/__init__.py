@@ -1,0 +1,1 @@
+"""What GitHub knows about a change, and what the Action tells it."""

@@ -1,0 +1,1 @@
+"""Renderings of a verdict. Text from users stays text in each of them."""

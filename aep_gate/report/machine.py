@@ -1,0 +1,69 @@
+"""The report for programs: JSON, JUnit XML and GitHub's annotations."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from aep_gate.report.escape import annotation, plain
+from aep_gate.verdict import Row, Truth, Verdict
+
+ANNOTATIONS_PER_LEVEL = 10
+
+
+def row_json(row: Row) -> dict[str, Any]:
+    return {
+        "id": row.id,
+        "requirement": row.requirement,
+        "truth": row.truth.value,
+        "source": row.source,
+        "detail": "; ".join(filter(None, (row.detail, *map(str, row.findings[:5])))),
+        "next": row.next,
+        "blocks": row.blocks,
+        "advisory": row.advisory,
+        "waived": row.waived,
+        "findings": [finding._asdict() for finding in row.findings],
+    }
+
+
+def render_json(verdict: Verdict) -> str:
+    lists = ("profiles", "relaxations", "waivers", "red_to_green", "removed_tests", "skipped_tests", "notes")
+    report = {
+        "complete": verdict.complete,
+        "task": {"id": verdict.task_id, "kind": verdict.task_kind, "bound_by": verdict.bound_by},
+        **{name: getattr(verdict, name) for name in ("state", "base", "head", "rules")},
+        "diff": verdict.diff._asdict(),
+        "rows": [row_json(row) for row in (*verdict.blockers, *(row for row in verdict.rows if not row.blocks))],
+        **{name: getattr(verdict, name) for name in lists},
+    }
+    return json.dumps(report, indent=2)
+
+
+def render_junit(verdict: Verdict) -> str:
+    """One test case a row. A blocker fails, whether it is wrong or unobserved; a waived or advised row is skipped."""
+    from xml.etree import ElementTree
+
+    root = ElementTree.Element("testsuites")
+    excused = sum(row.truth is not Truth.TRUE and not row.blocks for row in verdict.rows)
+    counts = {"tests": len(verdict.rows), "failures": len(verdict.blockers), "skipped": excused}
+    suite = ElementTree.SubElement(
+        root, "testsuite", {key: str(value) for key, value in counts.items()}, name="aep-gate"
+    )
+    for row in verdict.rows:
+        case = ElementTree.SubElement(suite, "testcase", classname=plain(row.source), name=plain(row.requirement))
+        if row.truth is not Truth.TRUE:
+            outcome = ElementTree.SubElement(case, "failure" if row.blocks else "skipped", message=plain(row.detail))
+            outcome.text = "\n".join(plain(str(each)) for each in (*row.findings, row.next and f"next: {row.next}"))
+    ElementTree.indent(root)
+    return str(ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True), "ascii")
+
+
+def annotations(verdict: Verdict, level: str = "error") -> Iterator[str]:
+    """Findings at their lines first, then the blockers that have no place, as far as GitHub's limit allows."""
+    placed = [(row, finding) for row in verdict.blockers for finding in row.findings if finding.path]
+    for row, finding in placed[:ANNOTATIONS_PER_LEVEL]:
+        where = f"file={annotation(finding.path, is_property=True)},line={finding.line or 1}"
+        yield f"::{level} {where},title={annotation(row.requirement, is_property=True)}::{annotation(finding.message)}"
+    unplaced = [row for row in verdict.blockers if not any(finding.path for finding in row.findings)]
+    for row in unplaced[: max(0, ANNOTATIONS_PER_LEVEL - len(placed))]:
+        title = annotation(row.requirement, is_property=True)
+        yield f"::{level} title={title}::{annotation(row.detail or row.requirement)}"

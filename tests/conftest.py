@@ -1,0 +1,41 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.repos import Repo, Signer
+
+INHERITED = ("GIT_", "GITHUB_", "GH_", "PRE_COMMIT", "CI_", "AEP_GATE_", "PYTEST_", "SSH_", "RUNNER_")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path_factory):
+    """No test sees the caller's git settings, CI, tokens or caches."""
+    for name in list(os.environ):
+        if name.startswith(INHERITED) or name in ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "PYTHONPATH"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("AEP_GATE_DEBUG", "1")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture(scope="session")
+def signers(tmp_path_factory):
+    """Real SSH keys. Ann writes the changes; Ann, Rae and Sam are allowed signers, and Mal is not."""
+    folder = tmp_path_factory.mktemp("keys")
+    return {name: Signer.create(folder, name) for name in ("ann", "rae", "sam", "mal")}
+
+
+@pytest.fixture
+def project(tmp_path, signers):
+    """Makes a governed Python project on `main`, and switches to the branch `work`."""
+
+    def make(profile="gate.checks", config="", files=None, name="project"):
+        return Repo.governed(tmp_path / name, signers, profile, config, files or {})
+
+    return make
