@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aep_gate.cli import options, output
+from aep_gate.documents.predicates import literal
 from aep_gate.documents.project import SIGNED, SIGNERS
 from aep_gate.documents.times import Instant
 from aep_gate.errors import GateError
@@ -43,12 +44,13 @@ def describe_change(proposal: Proposal) -> list[str]:
     terms = {
         f"{binding.kind or floor.kind} under {floor.profile}" for floor in floors(proposal.paths, proposal.proposed)
     }
+    terms |= set() if binding.is_implicit else {f"{binding.kind or binding.task.kind} under {binding.task.profile}"}
     rules = {*proposal.rule_changes, *proposal.pipeline_changes}
     files = [" -> ".join(file.paths) + "  (rules)" * (not rules.isdisjoint(file.paths)) for file in proposal.files]
     return [
         f"change: {proposal.span.head.commit[:10]} against {proposal.span.base.name}, by {', '.join(proposal.authors)}",
         f"task: {binding.task.id}, as {' and '.join(sorted(terms))}",
-        *(f"declared: {path} = {value}" for path, value in binding.task.constraints.facts.items()),
+        *(f"declared: {path} = {literal(value)}" for path, value in binding.task.constraints.facts.items()),
         f"{count(len(files), 'file')}, +{figures.lines_added} -{figures.lines_removed}:",
         *(f"  {name}" for name in first(sorted(files, key=lambda name: not name.endswith("(rules)")), 50)),
     ]

@@ -147,6 +147,9 @@ class Project:
     def problems(self) -> list[Problem]:
         """Every problem of the rules, each once, in order."""
         found = crosscheck(self.book)
+        # With a shared tree missing, every reference into it would be one more problem.
+        if any(problem.code in ("unreachable_source", "no_documents") for problem in errors(self._problems)):
+            return sorted({*self.book.problems, *self._problems})
         return sorted({*found, *self._problems, *self._settings_problems()})
 
     def _settings_problems(self) -> Iterator[Problem]:

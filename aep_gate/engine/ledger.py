@@ -41,7 +41,7 @@ def is_about(record: Record, task: Task) -> bool:
     about = unpinned(record.about or "")
     if task.subject:
         return about == task.subject
-    return not about.startswith("task:") or about in task.work
+    return not about.startswith("task:") or about == f"task:{task.id}"
 
 
 def verifiers_of(record: Record) -> set[str]:

@@ -53,11 +53,13 @@ def judge_replay(
     tests: ChangedTests,
     on_head: Callable[[Iterable[str]], Result],
     on_base: Callable[[], Result | None],
+    on_a_copy: Callable[[], Result],
 ) -> Replay:
     """Whether the red tree's result proves the change.
 
-    `on_head` gives a result on the head that can speak for the named tests. `on_base` is the control run, asked
-    for only when the failure could be older than the branch or the machine's fault; None means there is none.
+    `on_head` gives a result on the head that can speak for the named tests. The two control runs are asked for only
+    when the failure could be older than the branch (`on_base`, None if there is none) or the fault of the scratch
+    checkout (`on_a_copy`, the head in such a checkout).
     """
     if red.fault:
         return Replay(Truth.UNKNOWN, f"on the base with the branch's tests: {red.fault}")
@@ -71,8 +73,10 @@ def judge_replay(
     for name in head.named(FAILED):
         green.pop(name, None)
     flipped = [name for name in failing if name in green]
-    if any(tests.is_new(green[name]) for name in flipped):
-        return _proved([name for name in flipped if tests.home_of(green[name])])
+    if new := {name for name in flipped if tests.is_new(green[name])}:
+        if red.count(PASSED) or new & on_a_copy().named(PASSED):
+            return _proved([name for name in flipped if tests.home_of(green[name])])
+        return Replay(Truth.UNKNOWN, f"the environment is broken in a scratch checkout: {listed(failing)}")
     on_the_head = {case.id for case in head.cases} - {WHOLE_COMMAND}
     unloaded = [name for name in failing if name not in on_the_head]
     if not flipped and (not unloaded or head.count(FAILED)):
@@ -83,9 +87,9 @@ def judge_replay(
         return _proved(trusted) if trusted else Replay(Truth.UNKNOWN, "a run on the untouched base is needed to tell")
     if base.fault:
         return Replay(Truth.UNKNOWN, f"the control run gave no result: {base.fault}")
-    # A base that cannot load its tests says nothing of which of them failed before.
+    # A base where nothing passes may not even load its tests, and says nothing of which of them failed before.
     old = base.named(FAILED)
-    base_loads = old <= on_the_head or bool(base.count(PASSED))
+    base_loads = not old or bool(base.count(PASSED))
     if base_loads and (fresh := [name for name in flipped if name not in old]):
         return _proved(fresh)
     if WHOLE_COMMAND not in old and base_loads and set(unloaded) - old:

@@ -48,4 +48,4 @@ def stream(
     except expat.ExpatError as error:
         refuse(path, f"not a whole {form} report: {expat.ErrorString(error.code)}", error.lineno)
     except (ValueError, LookupError) as error:
-        refuse(path, f"not a {form} report: {error}", parser.CurrentLineNumber)
+        refuse(path, f"not a {form} report: it lacks or garbles {error}", parser.CurrentLineNumber)

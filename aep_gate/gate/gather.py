@@ -94,9 +94,8 @@ def _replay(observed: Observed, bench: Bench, named: Named, request: Request, ba
     if not tests.text.after:
         return Replay(Truth.FALSE, "the branch adds or changes no test")
     if request.red_junit:
-        return judge_replay(
-            named.result("junit", request.red_junit), tests.text, lambda _: observed.on_head, lambda: base
-        )
+        on_red, head = named.result("junit", request.red_junit), observed.on_head
+        return judge_replay(on_red, tests.text, lambda _: head, lambda: base, lambda: head)
     if not request.run:
         return Replay(Truth.UNKNOWN, NOT_RUN)
     if not observed.selection.on_red:

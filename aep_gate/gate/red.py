@@ -88,14 +88,14 @@ class BranchTests:
             is_narrowed = "changed_tests" in check.step.placeholders() and self.runnable
             had_tests = old if is_narrowed else any(paths.is_test(path, self._config) for path, _ in base.files())
             # With no earlier test that could have been failing, only the environment is in doubt.
-            result = (
-                run(span.merge_base, "the base", old)
-                if had_tests
-                else run(span.landed, "a copy of the head", self.runnable)
-            )
+            result = run(span.merge_base, "the base", old) if had_tests else on_a_copy()
             return Result() if had_tests and result.fault == "no test ran" else result
 
-        return judge_replay(run(red, "the base with the branch's tests", self.runnable), self.text, on_head, on_base)
+        def on_a_copy() -> Result:
+            return run(span.landed, "a copy of the head", self.runnable)
+
+        on_red = run(red, "the base with the branch's tests", self.runnable)
+        return judge_replay(on_red, self.text, on_head, on_base, on_a_copy)
 
 
 def _as_tests(

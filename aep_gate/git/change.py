@@ -7,8 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-import pygit2
-
+from aep_gate.git.libgit import pygit2
 from aep_gate.git.objects import SUBMODULE
 from aep_gate.git.repository import Repository
 from aep_gate.verdict import Diff

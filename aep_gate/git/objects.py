@@ -8,13 +8,11 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import pygit2
-from pygit2.enums import FileMode
-
 from aep_gate.errors import GateError
 from aep_gate.git.command import Git
+from aep_gate.git.libgit import pygit2
 
-FILE, LINK, SUBMODULE, FOLDER = (int(mode) for mode in (FileMode.BLOB, FileMode.LINK, FileMode.COMMIT, FileMode.TREE))
+FILE, LINK, SUBMODULE, FOLDER = 0o100644, 0o120000, 0o160000, 0o040000
 
 Edits = Mapping[str, tuple[str, int] | None]
 """For each path, the object id and mode to put there, or None to remove it."""

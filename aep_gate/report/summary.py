@@ -27,7 +27,9 @@ def headline(verdict: Verdict) -> tuple[Truth, str]:
 
 def context(verdict: Verdict) -> list[str]:
     diff = verdict.diff
-    profiles = f" under {', '.join(verdict.profiles)}, in state {verdict.state}" if verdict.profiles else ""
+    profiles = f" under {', '.join(verdict.profiles)}" if verdict.profiles else ""
+    # The walk can end while one of the gate's own rows still blocks.
+    profiles += f", in state {verdict.state}" if verdict.state not in ("", "complete") else ""
     change = f"{count(diff.files_changed, 'file')}, +{diff.lines_added} -{diff.lines_removed} against {verdict.base}"
     bound = "" if verdict.bound_by == "implicit" else f", by {verdict.bound_by}"
     return [f"Task {verdict.task_id} ({verdict.task_kind}{bound}){profiles}", f"{change}; rules: {verdict.rules}"]

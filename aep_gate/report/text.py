@@ -27,7 +27,7 @@ class Screen(NamedTuple):
 
 
 def _wrap(text: str, width: int, indent: str = "", hanging: str = "") -> list[str]:
-    lines = wrap(plain(text), max(width, 30), initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False)
+    lines = wrap(plain(text), max(width, 15), initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False)
     return [line(each) for each in lines]
 
 

@@ -1,4 +1,5 @@
 import pytest
+
 from login.accounts import Accounts
 
 
