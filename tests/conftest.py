@@ -6,14 +6,14 @@ import pytest
 
 from support.repos import Repo, Signer
 
-INHERITED = ("GIT_", "GITHUB_", "GH_", "PRE_COMMIT", "CI_", "AEP_GATE_", "PYTEST_", "SSH_", "RUNNER_")
+INHERITED = ("GIT_", "GITHUB_", "GH_", "PRE_COMMIT", "CI_", "AEP_GATE_", "PYTEST_", "PYTHON", "SSH_", "RUNNER_")
 
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path_factory):
     """No test sees the caller's git settings, CI, tokens or caches."""
     for name in list(os.environ):
-        if name.startswith(INHERITED) or name in ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "PYTHONPATH"):
+        if name.startswith(INHERITED) or name in ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -56,7 +56,7 @@ CASES = {
     "text against a flag": ("change.on == yes", [], ["unknown"]),
     "a scale": (["risk > low", "risk < x", "risk != x"], [], ["true", "unknown", "true"]),
     "an agent's record": ({**INDEPENDENT, "test.exists": True}, [unit(passed=1, by=AGENT)], ["unknown", "unknown"]),
-    "an agent's record, unguarded": ("test.exists", [unit(passed=1, by=AGENT)], ["true"]),
+    "an agent's record, unguarded": ("diff.exists", [record("diff", AGENT)], ["true"]),
     "an agent's order": (
         {**INDEPENDENT, "test.first_result": "failed"},
         [unit(failed=1, by=AGENT), unit(passed=1)],

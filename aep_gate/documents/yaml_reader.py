@@ -22,6 +22,7 @@ _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
     **dict.fromkeys(("null", "Null", "NULL", "~", ""), None),
 }
+_TOO_DEEP = f"the file nests deeper than {MAX_DEPTH} levels"
 _CONFLICT = re.compile(rb"^<{7} ", re.MULTILINE)
 
 
@@ -65,6 +66,8 @@ def _syntax_error(error: yaml.YAMLError, data: bytes) -> YamlError:
         line, column = mark.line + 1, mark.column + 1
         if re.match(rb" *\t", b"".join(data.splitlines()[mark.line : line])):
             return YamlError("tab_indentation", "the line is indented with a tab", "indent with spaces", line, column)
+        if "nesting" in (error.problem or ""):
+            return YamlError("too_deep", _TOO_DEEP, "flatten it", line, column)
         cause = " ".join(filter(None, (error.problem, error.context)))
         hint = "check the indentation, and quote text that holds `: ` or starts with one of * & ! { [ @ `"
         return YamlError("yaml_syntax", f"not valid YAML: {cause}", hint, line, column)
@@ -151,7 +154,7 @@ class _Builder:
 
 def _limit_depth(event: Any, depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise _refusal(event, "too_deep", f"the file nests deeper than {MAX_DEPTH} levels", "flatten it")
+        raise _refusal(event, "too_deep", _TOO_DEEP, "flatten it")
 
 
 def _scalar(event: Any) -> Any:

@@ -42,7 +42,8 @@ class Bench:
         self._task = task
         self._timeout = timeout
         self._watcher = watcher
-        self._environment = step_environment()
+        # Python trusts bytecode by the second and the size of its source, which two trees can share.
+        self._environment = {**step_environment(), "PYTHONDONTWRITEBYTECODE": "1"}
         self._folder: Path | None = None
         self._places: dict[tuple[str, bool], tuple[str, dict[str, str]]] = {}
         self._run_directories: dict[str, Path] = {}

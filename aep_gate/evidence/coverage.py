@@ -23,28 +23,23 @@ def _cobertura(path: str) -> Covered:
     covered: Covered = {}
     lines: dict[int, bool] = {}
     roots: list[str] = []
-    in_source = False
+    inside: set[str] = set()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal lines, in_source
+        nonlocal lines
+        inside.add(tag)
         if tag == "class":
             name = attributes["filename"].replace("\\", "/")
             lines = covered.setdefault(posixpath.join(roots[0], name) if len(roots) == 1 else name, {})
-        elif tag == "line":
+        elif tag == "line" and "methods" not in inside:
             number = int(attributes["number"])
             lines[number] = lines.get(number, False) or float(attributes["hits"]) > 0
-        elif tag == "source":
-            in_source = True
 
     def text(data: str) -> None:
-        if in_source and data.strip():
+        if "source" in inside and data.strip():
             roots.append(data.strip().replace("\\", "/"))
 
-    def end(_tag: str) -> None:
-        nonlocal in_source
-        in_source = False
-
-    stream(path, "Cobertura", ("coverage",), start, end, text)
+    stream(path, "Cobertura", ("coverage",), start, inside.discard, text)
     return covered
 
 

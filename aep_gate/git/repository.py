@@ -104,7 +104,7 @@ class Repository:
             if full in self._refs:
                 name = self._refs[full][1] or full
                 return Ref(self._refs[full][0], re.sub("^refs/(heads|remotes/[^/]+)/", "", name))
-        if found := self.branch(revision):
+        if revision != "HEAD" and (found := self.branch(revision)):
             return found
         if commit := self.commit_of(revision):
             return Ref(commit, (self.current_branch if revision == "HEAD" else "") or revision)

@@ -1,0 +1,3 @@
+version: aep-gate/1
+profile: gate.checks
+tests: ["/tests/**"]
