@@ -63,6 +63,7 @@ REFUSED = [
     ("principle", P.encode() + b"summary: caf\xe9\n", "bad_encoding", 3),
     ("principle", "# nothing\n", "empty_document", 1),
     ("principle", "- a\n", "invalid_value", 1),
+    ("principle", "id: a\nversion:\xa01\ntitle: A\n", "yaml_syntax", 2),
     ("profile", PROFILE + "capabilities:\n  allow: [network.read]\n", "production_write_without_approval", 6),
     ("profile", PROFILE + "capabilities:\n  allow: [deployment.create]\n", "production_write_without_approval", 6),
     ("profile", PROFILE + "principles:\n  - test-drivn\n", "unknown_principle", 6),

@@ -253,6 +253,7 @@ def test_a_status_that_takes_evidence_or_a_date(reviewed):
         (SPECIFIED + "- Is fast\n", FEATURE, "names no test"),
         (SPECIFIED + "- Triples: `test_triple`\n", FEATURE, "no test named test_triple"),
         (SPECIFIED + "- Small: `diff.lines_added < 2`\n", FEATURE, "is false"),
+        (SPECIFIED + "-\xa0Was pasted, and is kept in `task.py`\n", FEATURE, "names no test"),
         (SPECIFIED + "- Says `always`\n", FEATURE, "names no test"),
         ("## Requirements\n\n- Exists: `diff.exists`\n", FEATURE, "adds or changes"),
         ("Prose only.\n", FEATURE, "no list"),

@@ -23,7 +23,11 @@ _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("null", "Null", "NULL", "~", ""), None),
 }
 _TOO_DEEP = f"the file nests deeper than {MAX_DEPTH} levels"
-_CONFLICT = re.compile(rb"^<{7} ", re.MULTILINE)
+_USUAL_CAUSES = (
+    (rb"^<{7} ", "conflict_marker", "the file holds merge conflict markers", "resolve the conflict"),
+    (rb"^```", "yaml_syntax", "the file holds a Markdown code fence", "remove the ``` lines"),
+    (rb"(^ *-?|:)\xc2\xa0", "yaml_syntax", "a no-break space stands where YAML needs a space", "retype the space"),
+)
 
 
 class Numeral(str):
@@ -59,9 +63,9 @@ def read_yaml(data: bytes) -> Any:
 
 
 def _syntax_error(error: yaml.YAMLError, data: bytes) -> YamlError:
-    if conflict := _CONFLICT.search(data):
-        line = data.count(b"\n", 0, conflict.start()) + 1
-        return YamlError("conflict_marker", "the file holds merge conflict markers", "resolve the conflict", line)
+    for pattern, code, message, hint in _USUAL_CAUSES:
+        if found := re.search(pattern, data, re.MULTILINE):
+            return YamlError(code, message, hint, data.count(b"\n", 0, found.start()) + 1)
     if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
         line, column = mark.line + 1, mark.column + 1
         if re.match(rb" *\t", b"".join(data.splitlines()[mark.line : line])):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from aep_gate.documents.artifacts import split_front_matter
+from aep_gate.documents.facts import domain
 from aep_gate.documents.predicate_parser import parse_predicate
 from aep_gate.documents.predicates import Predicate, fact_paths
 from aep_gate.evidence.replay import ChangedTests
@@ -33,7 +34,8 @@ def items(markdown: bytes) -> Iterator[Item]:
 
     front, body = split_front_matter(markdown)
     offset = markdown[: len(markdown) - len(body)].count(b"\n") if front else 0
-    tokens = MarkdownIt().parse(body.decode("utf-8-sig", errors="replace"))
+    # After a pasted no-break space, a list item would silently become part of the one before it.
+    tokens = MarkdownIt().parse(body.decode("utf-8-sig", errors="replace").replace("\xa0", " "))
     section = ""
     open_items: list[Item] = []
     for index, token in enumerate(tokens):
@@ -91,7 +93,7 @@ class Tracer:
         except ValueError:
             predicate = None
         paths = list(fact_paths(predicate)) if predicate else []
-        if predicate and paths and all(self._observes(path) and ("." in path or " " in span) for path in paths):
+        if predicate and paths and all(self._observes(path) and (domain(path) or " " in span) for path in paths):
             truth = self._holds(predicate)
             return "" if truth is Truth.TRUE else f"{predicate} is {truth.value}"
         return f"no test named {span} ran" if _LOOKS_LIKE_A_TEST.search(span) else None
