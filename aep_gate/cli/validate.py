@@ -3,10 +3,11 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from aep_gate.cli import memo, options, output
+from aep_gate.cli import memo, options, output, validate_plans
 from aep_gate.cli.workspace import Workspace
 from aep_gate.documents.project import Project
 from aep_gate.documents.rulebook import BUILT_IN, Layer, Rulebook
+from aep_gate.documents.weyaw.targets import WORKSPACE
 from aep_gate.documents.work import Store, Tasks
 from aep_gate.gate.rules import open_project
 from aep_gate.report.summary import count
@@ -28,11 +29,15 @@ def run(arguments: Namespace) -> int:
         from aep_gate.git.repository import Repository
 
         repository = Repository()
-        project = open_project(repository.snapshot(repository.staged_tree()), repository.root)
+        staged = repository.snapshot(repository.staged_tree())
+        project = open_project(staged, repository.root)
+        plan_files, of_plans = validate_plans.in_index(repository, staged)
         problems, counts = project.problems, project.book.counts
     else:
         workspace = Workspace(arguments.root)
         project, problems, counts = workspace.project, workspace.problems, workspace.book.counts
+        plan_files, of_plans = validate_plans.on_disk(arguments.root)
+        problems = [each for each in problems if project or not plan_files or each.code != "no_documents"]
         if not project and arguments.root is None:
             counts = Rulebook([Layer(BUILT_IN)], built_in=False).counts
     files = sum(counts.values())
@@ -44,11 +49,13 @@ def run(arguments: Namespace) -> int:
         files += (
             len(tasks.paths) + len({entry.source.path for entry in store.entries.values()}) + project.settings_files
         )
+    if plan_files or of_plans:
+        files, counts["workflow_files"], problems = files + plan_files, plan_files, sorted({*problems, *of_plans})
     status = int(bool(errors(problems)))
     text = (_json if arguments.format == "json" else _text)(files, counts, problems) + "\n"
     print(text, end="")
     if project and project.follows_from_its_tree:
-        memo.remember(text, status, (*project.rule_places, project.task_path, project.manifest_path))
+        memo.remember(text, status, (*project.rule_places, project.task_path, project.manifest_path, WORKSPACE))
     return status
 
 

@@ -28,6 +28,7 @@ _CATALOGUE: dict[Domain, tuple[str, ...]] = {
         r"artifact\.*\.(exists|schema_valid|sections_present|approved|reviewed|current|relationship_valid)",
         r"verification\.*\.passed|*_verified|specification\.satisfied|(ess|trace)_conformance\.passed",
         r"state\..+\.entered|workflow\.terminal|principle\.*\.active",
+        r"plan\.(exists|under_way)|verify\.(exists|passed)",
     ),
     float: (
         r"tests\.*\.(passed|failed|skipped|total)|*_tests\.(passed|failed)|static_analysis\.(errors|warnings)",
@@ -38,6 +39,7 @@ _CATALOGUE: dict[Domain, tuple[str, ...]] = {
         r"artifact\.(total|*(\.*)?\.count)|approvals\.granted|required_evidence\.missing",
         r"evidence\.(missing|lapsed|(count|first_seq|last_seq)\.*)",
         r"coverage\.(lines|changed_lines)\.percent|test\.(removed|newly_skipped)",
+        r"plan\.(stray_files|deviations|accepted_limits|steps\.(total|done|open))|verify\.open_risks",
     ),
     str: (
         r"task\.(id|kind|objective|profile|subject)|state\.current|property_test\.*\.seed",
@@ -50,7 +52,7 @@ _CLOSED_FAMILIES = frozenset(
         *("tests", "test", "unit_tests", "contract_tests", "regression_suite", "static_analysis", "contracts"),
         *("property_test", "deployment", "approval", "approvals", "diff", "source_diff", "artifact", "review"),
         *("verification", "specification", "ess_conformance", "trace_conformance", "state", "workflow"),
-        *("evidence", "required_evidence", "principle"),
+        *("evidence", "required_evidence", "principle", "plan", "verify"),
     }
 )
 

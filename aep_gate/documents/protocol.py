@@ -11,6 +11,8 @@ from aep_gate.documents.policies import Capability, FailurePolicy
 from aep_gate.documents.vocabulary import EvidenceKind
 
 _LISTS = ("capabilities", "approval_floor", "evidence_kinds", "verifiers", "artifact_kinds", "phases", "observables")
+# The plan principle is in force under every protocol.
+_ALWAYS_OBSERVED = ("plan.", "verify.")
 
 
 class Protocol(Model):
@@ -34,7 +36,7 @@ class Protocol(Model):
         return f"{self.id}/{self.version}"
 
     def observes(self, path: str) -> bool:
-        return bool(self._observable.fullmatch(path))
+        return path.startswith(_ALWAYS_OBSERVED) or bool(self._observable.fullmatch(path))
 
     @cached_property
     def _observable(self) -> re.Pattern[str]:
