@@ -75,6 +75,8 @@ class Adviser:
                 return "", "aep-gate check  # after tracing each requirement to a passing test"
             if "not approved" in self.specification or topic.startswith("artifact"):
                 return self.specification, f"{self.people.how_to_approve()}, once its status is `approved`"
+        if topic.startswith(("plan.", "verify.")):
+            return "", f"aep-gate start {shlex.quote(self.task)} --plan  # writes a plan to fill in"
         if topic.startswith(("artifact:", "artifact.")) and not evidence_behind(topic):
             return "", "aep-gate contract show planning-document  # then add it under .engineering/planning/"
         return self._about_checks(topic) if evidence_behind(topic) else ("", "")

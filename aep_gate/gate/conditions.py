@@ -12,29 +12,34 @@ from aep_gate.verdict import Finding, Problem, Row, Truth, errors
 ROW_IDS = (
     *("documents-valid", "task-valid", "change-exists", "no-objection", "relaxation-approved", "rules-approved"),
     *("workflow-complete", "check:", "artifact-approved:", "artifact-file:", "lifecycle:"),
+    *("workspace-history", "limits-approved", "deviation-approved", "plan-removal-approved"),
 )
 """Those that end in a colon take the name of a check or an artifact."""
 
 
-def _validity(row_id: str, requirement: str, problems: Sequence[Problem], next_step: str) -> Row:
+def validity_row(row_id: str, requirement: str, problems: Sequence[Problem], next_step: str) -> Row:
     findings = tuple(Finding(f"{each.message}; {each.hint}", each.path, each.line) for each in errors(problems))
     detail = f"{len(findings)} problem{'s' * (len(findings) != 1)}" if findings else ""
     return Row(requirement, Truth.of(not findings), "gate", detail, next_step, row_id, findings=findings)
 
 
 def document_rows(
-    proposal: Proposal, artifacts: Artifacts, reads_store: bool, of_task: Sequence[Problem]
+    proposal: Proposal,
+    artifacts: Artifacts,
+    reads_store: bool,
+    of_task: Sequence[Problem],
+    of_plans: Sequence[Problem] = (),
 ) -> Iterator[Row]:
     """Unchanged tasks and artifacts are read only where the rules change or depend on them."""
     rules, tasks, binding = proposal.proposed, proposal.tasks, proposal.binding
-    problems = list(rules.problems)
+    problems = [*rules.problems, *of_plans]
     problems += tasks.check(rules.book, tasks.paths if proposal.rule_changes else filter(tasks.holds, proposal.paths))
     if proposal.rule_changes or artifacts.store_changed or reads_store:
         problems += artifacts.store.check(rules.book)
-    yield _validity("documents-valid", "the documents are valid", problems, "aep-gate validate")
+    yield validity_row("documents-valid", "the documents are valid", problems, "aep-gate validate")
     own = [*of_task, *([] if binding.is_implicit else check_task(rules.book, binding.task, binding.source))]
     if own := [problem for problem in own if problem not in problems]:
-        yield _validity(
+        yield validity_row(
             "task-valid", "the task resolves", own, "aep-gate check  # after correcting the task or its trailer"
         )
 

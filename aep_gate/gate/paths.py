@@ -31,13 +31,18 @@ _CI = re.compile(
 _PIPELINE = re.compile(
     r"^(\.github/(workflows|actions)/|\.gitlab/|\.gitlab-ci\.yml$|\.circleci/|Jenkinsfile$)|pipelines\.yml$"
 )
+_WORKSPACE = re.compile(r"\.aw/(config\.toml$|(tasks|agents|logs|roadmap|blueprint|knowledge|\.runtime)/|[^/]+\.md$)")
 _RUNS_THE_GATE = re.compile(rb"aep[-_]gate|(statuses|checks)['\"]?\s*:\s*['\"]?write|write-all|uses:\s*['\"]?\./", re.I)
 
 
 def is_test(path: str, config: GateConfig) -> bool:
     if config.tests:
         return matcher(config.tests)(path)
-    return not path.startswith(f"{HOME}/") and bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path))
+    return (
+        not path.startswith(f"{HOME}/")
+        and not is_workspace_data(path)
+        and bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path))
+    )
 
 
 def runnable(tests: Iterable[str]) -> list[str]:
@@ -46,11 +51,16 @@ def runnable(tests: Iterable[str]) -> list[str]:
     return [path for path in every if _TEST_FILE.search(path)] or [path for path in every if _PROGRAM.search(path)]
 
 
+def is_workspace_data(path: str) -> bool:
+    """What Weyaw keeps about the work. A program is not that, wherever it lies."""
+    return bool(_WORKSPACE.match(path)) and not _PROGRAM.search(path)
+
+
 def is_source(path: str, rules: Project) -> bool:
     """What `change.code` counts."""
     if path.startswith(f"{HOME}/") or rules.is_rule(path) or is_test(path, rules.config):
         return False
-    return not (_PROSE.search(path) or _LOCK.search(path) or _CI.search(path))
+    return not (_PROSE.search(path) or _LOCK.search(path) or _CI.search(path) or is_workspace_data(path))
 
 
 def may_run_the_gate(path: str) -> bool:

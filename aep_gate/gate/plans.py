@@ -10,9 +10,11 @@ from aep_gate.documents.protocol import merge_protocols
 from aep_gate.documents.task import Constraints, Overrides, Task
 from aep_gate.documents.task_checks import is_at_least
 from aep_gate.engine.plan import Plan, resolve
-from aep_gate.gate.binding import Binding
+from aep_gate.gate.binding import IMPLICIT_ID, Binding
 from aep_gate.gate.paths import Floor, floors, is_source
 from aep_gate.verdict import InvalidError, Problem
+
+PLAN_PRINCIPLE = "plan-followed"
 
 
 class Planned(NamedTuple):
@@ -49,7 +51,9 @@ def resolve_plans(
     rules: Project, binding: Binding, paths: Sequence[str], added: Sequence[str], waived: Collection[str]
 ) -> Plans:
     """`added` are the artifacts that the branch adds, which are an implicit task's work."""
-    task = binding.task.model_copy(update={"derived_from": tuple(added)}) if binding.is_implicit else binding.task
+    # A task that is only a folder has an id of its own, and its work is found as the implicit task's is.
+    work = (*added, f"task:{IMPLICIT_ID}") if binding.is_named else tuple(added)
+    task = binding.task.model_copy(update={"derived_from": work}) if binding.is_implicit else binding.task
     plans = Plans([], list(binding.problems))
     for floor, its_paths in floors(paths, rules).items():
         observed = {"change.code": any(is_source(path, rules) for path in its_paths)}
@@ -96,4 +100,8 @@ def _resolve(
         p: value for p, value in floor.facts if p not in declared or not is_at_least(declared[p], value, scales)
     }
     task = task.model_copy(update={"profile": profile, "protocol": merged.protocols[-1] if merged else task.protocol})
+    if binding.planned:
+        own = task.principle_overrides
+        overrides = own.model_copy(update={"add": (*own.add, PLAN_PRINCIPLE)})
+        task = task.model_copy(update={"principle_overrides": overrides})
     return resolve(rules.book, task, binding.source, given={**of_paths, **observed}, waived=waived)

@@ -9,6 +9,7 @@ from aep_gate.documents.work import Tasks
 from aep_gate.errors import GateError
 from aep_gate.gate import paths
 from aep_gate.gate.binding import Binding, bind
+from aep_gate.gate.folders import TaskFolders
 from aep_gate.gate.span import Span, project_at, span_between
 from aep_gate.git.change import Change, FileChange
 from aep_gate.git.objects import FILE, Snapshot
@@ -122,9 +123,13 @@ class Proposal:
         return Tasks(self.landed, self.proposed)
 
     @cached_property
+    def folders(self) -> TaskFolders:
+        return TaskFolders(self.repository.objects, self.base, self.landed, self.paths)
+
+    @cached_property
     def binding(self) -> Binding:
         trailers = self.repository.trailers(self.span.base.commit, self.span.head.commit)
-        return bind(self.tasks, self._named_task, trailers, self.paths, self.span.head.name)
+        return bind(self.tasks, self.folders, self._named_task, trailers, self.paths, self.span.head.name)
 
     @cached_property
     def authors(self) -> dict[str, str]:
@@ -137,7 +142,7 @@ class Proposal:
         terms = sorted(
             {(floor.profile, binding.kind or floor.kind) for floor in paths.floors(self.paths, self.proposed)}
         )
-        task = b"" if binding.is_implicit else binding.source.data
+        task = binding.source.data
         text = "\n".join((self.change.digest(self.files), *map(" ".join, terms), sha256(task).hexdigest()))
         return sha256(text.encode()).hexdigest()
 
