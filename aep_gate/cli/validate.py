@@ -52,11 +52,15 @@ def run(arguments: Namespace) -> int:
     if plan_files or of_plans:
         files, counts["workflow_files"], problems = files + plan_files, plan_files, sorted({*problems, *of_plans})
     status = int(bool(errors(problems)))
-    text = (_json if arguments.format == "json" else _text)(files, counts, problems) + "\n"
+    text = render(arguments.format, files, counts, problems) + "\n"
     print(text, end="")
     if project and project.follows_from_its_tree:
         memo.remember(text, status, (*project.rule_places, project.task_path, project.manifest_path, WORKSPACE))
     return status
+
+
+def render(form: str, files: int, counts: dict[str, int], problems: list[Problem]) -> str:
+    return (_json if form == "json" else _text)(files, counts, problems)
 
 
 def _json(files: int, counts: dict[str, int], problems: list[Problem]) -> str:

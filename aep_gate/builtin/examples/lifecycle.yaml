@@ -1,0 +1,5 @@
+kind: runbook
+initial: draft
+transitions:
+  draft: [approved, rejected]
+  approved: archived

@@ -1,0 +1,3 @@
+version: aep.project/1
+protocol: adp/1
+profile: gate.standard

@@ -1,0 +1,12 @@
+format: aep-gate.signed/1
+signer: rae@example.com
+signed_at: '2026-01-15T09:00:00Z'
+type: approval
+digest: 50d858e0985ecc7f60418aaf0cc5ab587f42c2570a884095a9e8ccacd0f6545c
+signature: |
+  -----BEGIN SSH SIGNATURE-----
+  U1NIU0lHAAAAAQAAADMAAAALc3NoLWVkMjU1MTkAAAAgLSA5vSrNYnI114Ci4Q3KvbJ1du
+  6o5rt4QTExP99NgiAAAAAQYWVwLWdhdGUtYXBwcm92ZQAAAAAAAAAGc2hhNTEyAAAAUwAA
+  AAtzc2gtZWQyNTUxOQAAAEDvXp/vv1lsa4OMilQAA10wKR37gXBIHDu+IFq9jQ+rwtoLrB
+  XdHRII2rFCLVL1+8fyXTQckgwN13LmCz7+98UL
+  -----END SSH SIGNATURE-----
