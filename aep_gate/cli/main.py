@@ -16,6 +16,8 @@ COMMANDS = {
     "approve": "sign an approval of the change or of an artifact",
     "waive": "sign a waiver of one principle or gate row",
     "attest": "sign records that were made elsewhere",
+    "start": "write a task, with a specification or a plan to fill in",
+    "contract": "list, show and check the file formats that the gate reads",
     "red-tree": "print a commit that holds the merge base with the branch's tests",
     "hook": "what the pre-commit hooks run",
     "action": "what the GitHub Action runs",
