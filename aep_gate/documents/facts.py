@@ -7,6 +7,9 @@ from aep_gate.documents.model import FactValue
 
 Domain = type | tuple[str, ...]
 
+PLAN_FAMILIES = ("plan.", "verify.")
+"""The facts that come from the author's own plan and verify files."""
+
 _RESULT = ("passed", "failed", "inconclusive", "skipped")
 _DISPOSITION = ("approved", "changes_requested", "rejected")
 _DEPLOYMENT = ("in_progress", "succeeded", "failed", "rolled_back")

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from aep_gate.documents.facts import PLAN_FAMILIES
 from aep_gate.documents.identifiers import FactPattern, Kebab, ProtocolRef, ToolName
 from aep_gate.documents.model import Many, Model, Positive, Table, Text, spelt
 from aep_gate.documents.policies import Capability, FailurePolicy
 from aep_gate.documents.vocabulary import EvidenceKind
 
 _LISTS = ("capabilities", "approval_floor", "evidence_kinds", "verifiers", "artifact_kinds", "phases", "observables")
-# The plan principle is in force under every protocol.
-_ALWAYS_OBSERVED = ("plan.", "verify.")
 
 
 class Protocol(Model):
@@ -36,7 +35,8 @@ class Protocol(Model):
         return f"{self.id}/{self.version}"
 
     def observes(self, path: str) -> bool:
-        return path.startswith(_ALWAYS_OBSERVED) or bool(self._observable.fullmatch(path))
+        # The plan principle is in force under every protocol.
+        return path.startswith(PLAN_FAMILIES) or bool(self._observable.fullmatch(path))
 
     @cached_property
     def _observable(self) -> re.Pattern[str]:

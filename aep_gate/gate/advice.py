@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from aep_gate.documents.facts import PLAN_FAMILIES
 from aep_gate.evidence.replay import listed
 from aep_gate.gate.gather import NOT_RUN, Observed
 from aep_gate.gate.observe import Seen, claims
@@ -75,7 +76,7 @@ class Adviser:
                 return "", "aep-gate check  # after tracing each requirement to a passing test"
             if "not approved" in self.specification or topic.startswith("artifact"):
                 return self.specification, f"{self.people.how_to_approve()}, once its status is `approved`"
-        if topic.startswith(("plan.", "verify.")):
+        if topic.startswith(PLAN_FAMILIES):
             return "", f"aep-gate start {shlex.quote(self.task)} --plan  # writes a plan to fill in"
         if topic.startswith(("artifact:", "artifact.")) and not evidence_behind(topic):
             return "", "aep-gate contract show planning-document  # then add it under .engineering/planning/"

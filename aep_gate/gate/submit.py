@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from aep_gate.documents.artifacts import Artifact
+from aep_gate.documents.facts import PLAN_FAMILIES
 from aep_gate.documents.model import Facts
 from aep_gate.documents.records import DiffRecord, Record, SpecificationRecord, TestResult, Verification
 from aep_gate.documents.vocabulary import APPROVED_STATUSES, RETIRED_STATUSES, lineage
@@ -88,9 +89,11 @@ def trace_specifications(
         return evidence, "no check has run to trace it to", []
     facts = Execution.start(plan, evidence).facts
     scales = plan.protocol.scales
-    tracer = Tracer(
-        observed.on_head.cases, observed.tests.text, plan.protocol.observes, lambda p: truth_of(p, facts, scales)
-    )
+
+    def is_evidence(path: str) -> bool:
+        return plan.protocol.observes(path) and not path.startswith(PLAN_FAMILIES)
+
+    tracer = Tracer(observed.on_head.cases, observed.tests.text, is_evidence, lambda p: truth_of(p, facts, scales))
     total, unmet = 0, list[Finding]()
     for artifact in approved or own:
         path = file_of(artifact)

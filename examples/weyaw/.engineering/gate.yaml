@@ -1,0 +1,2 @@
+version: aep-gate/1
+profile: gate.checks
