@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
             len(tasks.paths) + len({entry.source.path for entry in store.entries.values()}) + project.settings_files
         )
     if plan_files or of_plans:
-        files, counts["workflow_files"], problems = files + plan_files, plan_files, sorted({*problems, *of_plans})
+        files, counts["workspace_files"], problems = files + plan_files, plan_files, sorted({*problems, *of_plans})
     status = int(bool(errors(problems)))
     text = render(arguments.format, files, counts, problems) + "\n"
     print(text, end="")

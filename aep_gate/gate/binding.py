@@ -49,36 +49,6 @@ def bind(
     changed: Collection[str],
     branch: str,
 ) -> Binding:
-    """Only one task binds, but the plan of each task that the branch changes or is named after holds."""
-    binding = _bind(tasks, folders, named, trailers, changed, branch)
-    names = [binding.task.id] if binding.is_named else []
-    names += folders.touched
-    for path in filter(tasks.holds, changed):
-        declared = [name for name, paths in tasks.by_id.items() if path in paths]
-        names += declared or [path.removeprefix(f"{TASKS}/").rpartition(".")[0]]
-    if not named and "task" not in trailers:
-        names += _spelt_in(branch, folders.unarchived())
-    planned = [name for name in dict.fromkeys(names) if folders.has_records(name)]
-    # A task that was archived before lends no targets to another, and holds only a branch that is bound to it.
-    unfinished = [name for name in planned if not folders.is_finished(name)]
-    return binding._replace(planned=tuple(unfinished or (name for name in planned if name == binding.task.id)))
-
-
-def _spelt_in(branch: str, names: Iterable[str]) -> list[str]:
-    words = f"-{re.sub('[^a-z0-9]', '-', branch.lower())}-"
-    spelt = [name for name in names if f"-{re.sub('[^a-z0-9]', '-', name.lower())}-" in words] if branch else []
-    # In `AUTH-14-2`, the task AUTH-14 is only a part of the task AUTH-14-2.
-    return [name for name in spelt if not any(name != other and other.startswith(name) for other in spelt)]
-
-
-def _bind(
-    tasks: Tasks,
-    folders: TaskFolders,
-    named: str | None,
-    trailers: Mapping[str, str],
-    changed: Collection[str],
-    branch: str,
-) -> Binding:
     """A task that an earlier change left in the tree binds only when this one names it."""
     kind = task_kind(trailers["task-kind"].lower()) if "task-kind" in trailers else None
     implicit = Binding(_IMPLICIT, Source("the Task-Kind trailer"), "implicit", kind)
@@ -118,3 +88,25 @@ def _bind(
     spelt = _spelt_in(branch, dict.fromkeys((*tasks.by_id, *folders.unarchived())))
     whole = list(filter(None, (by_id(name, "branch name") for name in spelt)))
     return whole[0] if len(whole) == 1 else implicit
+
+
+def with_plans(binding: Binding, tasks: Tasks, folders: TaskFolders, changed: Collection[str], branch: str) -> Binding:
+    """Only one task binds, but the plan of each task that the branch changes or is named after holds."""
+    names = [binding.task.id] if binding.is_named else []
+    names += folders.touched
+    for path in filter(tasks.holds, changed):
+        declared = [name for name, paths in tasks.by_id.items() if path in paths]
+        names += declared or [path.removeprefix(f"{TASKS}/").rpartition(".")[0]]
+    if binding.how not in ("--task", "Task trailer"):
+        names += _spelt_in(branch, folders.unarchived())
+    planned = [name for name in dict.fromkeys(names) if folders.has_records(name)]
+    # A task that was archived before lends no targets to another, and holds only a branch that is bound to it.
+    unfinished = [name for name in planned if not folders.is_finished(name)]
+    return binding._replace(planned=tuple(unfinished or (name for name in planned if name == binding.task.id)))
+
+
+def _spelt_in(branch: str, names: Iterable[str]) -> list[str]:
+    words = f"-{re.sub('[^a-z0-9]', '-', branch.lower())}-"
+    spelt = [name for name in names if f"-{re.sub('[^a-z0-9]', '-', name.lower())}-" in words] if branch else []
+    # In `AUTH-14-2`, the task AUTH-14 is only a part of the task AUTH-14-2.
+    return [name for name in spelt if not any(name != other and other.startswith(name) for other in spelt)]

@@ -8,7 +8,7 @@ from aep_gate.documents.project import SIGNED, SIGNERS, Project
 from aep_gate.documents.work import Tasks
 from aep_gate.errors import GateError
 from aep_gate.gate import paths
-from aep_gate.gate.binding import Binding, bind
+from aep_gate.gate.binding import Binding, bind, with_plans
 from aep_gate.gate.folders import TaskFolders
 from aep_gate.gate.span import Span, project_at, span_between
 from aep_gate.git.change import Change, FileChange
@@ -129,7 +129,9 @@ class Proposal:
     @cached_property
     def binding(self) -> Binding:
         trailers = self.repository.trailers(self.span.base.commit, self.span.head.commit)
-        return bind(self.tasks, self.folders, self._named_task, trailers, self.paths, self.span.head.name)
+        branch = self.span.head.name
+        binding = bind(self.tasks, self.folders, self._named_task, trailers, self.paths, branch)
+        return with_plans(binding, self.tasks, self.folders, self.paths, branch)
 
     @cached_property
     def authors(self) -> dict[str, str]:
