@@ -187,7 +187,7 @@ def test_rule(tmp_path, accepted, refused, code):
 def test_one_ordered_batch_with_lines(tmp_path):
     faults = {
         "schema_version": 2,
-        "steps.0.title": "a" * 40,
+        "steps.0.title": "🙂" * 17,
         "steps.0.depends_on": ["discount"],
         "steps.1.acceptance": [],
     }

@@ -31,16 +31,16 @@ class TaskFiles(NamedTuple):
     verify: Node
     has_plan: bool
     has_verify: bool
+    targets: list[str]
 
     @staticmethod
     def read(tree: Tree, folder: TaskFolder) -> "TaskFiles":
         plan, execution, verify = (f"{folder.path}/{name}" for name in (PLAN, EXECUTION, VERIFY))
         documents = (load(tree, plan), load(tree, execution), load(tree, verify))
-        return TaskFiles(folder.id, *documents, tree.read(plan) is not None, tree.read(verify) is not None)
-
-    @property
-    def targets(self) -> list[str]:
-        return target_files(self.plan.source.data)
+        data = tree.read(plan)
+        return TaskFiles(
+            folder.id, *documents, data is not None, tree.read(verify) is not None, target_files(data or b"")
+        )
 
     @property
     def rows(self) -> list[Node]:

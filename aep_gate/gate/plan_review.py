@@ -41,7 +41,8 @@ class _Task(NamedTuple):
     @property
     def in_force(self) -> TaskFiles:
         """A plan that the branch deletes still holds."""
-        return self.new if self.new.has_plan else self.new._replace(plan=self.old.plan, has_plan=self.old.has_plan)
+        old, new = self.old, self.new
+        return new if new.has_plan else new._replace(plan=old.plan, has_plan=old.has_plan, targets=old.targets)
 
     @property
     def has_begun(self) -> bool:

@@ -12,6 +12,8 @@ from aep_gate.documents.source import Source
 from aep_gate.documents.yaml_reader import MAX_BYTES, MAX_DEPTH
 from aep_gate.verdict import InvalidError, Problem
 
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+
 
 @dataclass(frozen=True, slots=True)
 class Node:
@@ -56,7 +58,8 @@ def repeated(names: list[Node], noun: str, code: str = "duplicate_id") -> Iterat
 
 def read_json(source: Source) -> Node:
     value = _decode(source, "JSON", lambda data: json.loads(data, object_pairs_hook=_once, parse_constant=_no_constant))
-    return Node(source, value)
+    # Positions come from a YAML parser, which refuses the surrogate pairs that JSON writes an emoji as.
+    return Node(Source(source.path, _SURROGATE.sub(rb"\\u00", source.data)), value)
 
 
 def read_toml(source: Source) -> Node:
