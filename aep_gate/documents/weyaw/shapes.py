@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from aep_gate.documents.model import Text, fault, shaped
 
@@ -42,6 +42,13 @@ def _some(items: list[Any]) -> list[Any]:
     return items
 
 
+def _unquoted(value: Any) -> Any:
+    if isinstance(value, str):
+        raise fault("invalid_value", "the version is text, not a number", "write it without quotes")
+    return value
+
+
+_NUMBER = BeforeValidator(_unquoted)
 Words = Annotated[Text, AfterValidator(_filled)]
 Id = Annotated[str, shaped(r"[A-Za-z0-9._-]{1,64}", "invalid_identifier", "1 to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`")]
 Title = Annotated[Words, _one_line(32), Field(description="One line of at most 32 display columns.")]
@@ -56,7 +63,7 @@ class Shape(BaseModel):
 
 
 class Envelope(Shape):
-    schema_version: int
+    schema_version: Annotated[int, _NUMBER]
     agent_runtime: Annotated[str, shaped(r"[^=\n]+=[^\n]+", "invalid_value", "the agent as `name=version`")]
     workflow_runtime: Words
 
@@ -76,7 +83,7 @@ class PlanStep(Shape):
 
 
 class Plan(Envelope):
-    schema_version: Literal[3]
+    schema_version: Annotated[Literal[3], _NUMBER]
     accepted_limits: list[Any]
     steps: list[PlanStep]
 
@@ -102,7 +109,7 @@ class VerifyCheck(Shape):
 
 
 class Verify(Envelope):
-    schema_version: Literal[2]
+    schema_version: Annotated[Literal[2], _NUMBER]
     status: Words
     open_risks: list[Any]
     checks: list[VerifyCheck]
