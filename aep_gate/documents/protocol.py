@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from aep_gate.documents.facts import PLAN_FAMILIES
 from aep_gate.documents.identifiers import FactPattern, Kebab, ProtocolRef, ToolName
 from aep_gate.documents.model import Many, Model, Positive, Table, Text, spelt
 from aep_gate.documents.policies import Capability, FailurePolicy
@@ -34,7 +35,8 @@ class Protocol(Model):
         return f"{self.id}/{self.version}"
 
     def observes(self, path: str) -> bool:
-        return bool(self._observable.fullmatch(path))
+        # The plan principle is in force under every protocol.
+        return path.startswith(PLAN_FAMILIES) or bool(self._observable.fullmatch(path))
 
     @cached_property
     def _observable(self) -> re.Pattern[str]:
