@@ -5,7 +5,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from aep_gate.cli import evaluate, output
 from aep_gate.cli.workspace import add_evidence_arguments, execution_of
 from aep_gate.documents.policies import OPERATIONS, capability
+from aep_gate.drive.runs import Runs
 from aep_gate.engine.capabilities import authorize
+from aep_gate.git.layout import find_layout
 
 
 def _capability(text: str) -> str:
@@ -27,7 +29,16 @@ def run(arguments: Namespace) -> int:
     if not arguments.action:
         evaluate.show(execution, arguments.format)
         return int(not execution.is_complete)
+    layout = None if arguments.root else find_layout(".")
+    if layout and not (arguments.evidence or arguments.advance):
+        from aep_gate.drive.branch import as_it_stands
+
+        execution = as_it_stands(execution, layout, arguments.at)
     decision = authorize(execution, arguments.action)
+    if layout:
+        rule = decision.reason or f"no document grants {decision.capability}"
+        asked = {"by": "explain", "action": decision.capability, "state": execution.state, "rule": rule}
+        Runs(layout.git_dir).listening().append("request" if decision.allowed else "refusal", **asked)
     facts = {
         "operation": OPERATIONS[decision.capability.partition(":")[0]],
         "reason": decision.reason,

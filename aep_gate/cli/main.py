@@ -16,6 +16,9 @@ COMMANDS = {
     "approve": "sign an approval of the change or of an artifact",
     "waive": "sign a waiver of one principle or gate row",
     "attest": "sign records that were made elsewhere",
+    "drive": "walk a task through its step map",
+    "guard": "answer a coding agent's tool call on standard input",
+    "audit": "print a run's trail",
     "red-tree": "print a commit that holds the merge base with the branch's tests",
     "hook": "what the pre-commit hooks run",
     "action": "what the GitHub Action runs",
@@ -23,6 +26,11 @@ COMMANDS = {
 
 
 def main() -> int:
+    if sys.argv[1:] == ["guard"]:
+        # It runs on every tool call of an agent, and has its own exit codes.
+        from aep_gate.cli import guard
+
+        return guard.run()
     output.prepare()
     try:
         status = run(sys.argv[1:])

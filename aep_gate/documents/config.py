@@ -8,6 +8,8 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from aep_gate.documents.identifiers import Dotted, FactPath, Kebab, ProfileRef, ProtocolRef
 from aep_gate.documents.model import Many, Model, Positive, Table, Text, Value, fault, shaped
+from aep_gate.documents.policies import Capability
+from aep_gate.documents.step_map import Words
 from aep_gate.documents.vocabulary import TaskKind
 
 DEFAULT_PROFILE = "gate.standard"
@@ -42,6 +44,13 @@ class PathRule(Model):
     facts: Table[dict[FactPath, Value]] = {}
 
 
+class ToolRule(Model):
+    """Tool calls that take a capability: `Tool`, or `Tool(argument)`, with `*` for any text."""
+
+    match: Annotated[Many[Text], Field(min_length=1)]
+    capability: Capability
+
+
 class GateConfig(Model):
     version: Literal["aep-gate/1"]
     base: Text | None = None
@@ -56,6 +65,10 @@ class GateConfig(Model):
     agents: Many[Text] = ()
     approvers: Table[dict[Kebab, Many[Text]]] = {}
     self_approval: Many[Text] = ()
+    drive: Dotted | None = None
+    """The step map that `drive` walks. The default is the one that gives the checks."""
+    harnesses: Table[dict[Text, Words]] = {}
+    tools: Many[ToolRule] = ()
 
 
 NO_CONFIG = GateConfig.model_construct(version="aep-gate/1")

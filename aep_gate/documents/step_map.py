@@ -56,10 +56,13 @@ def _words(value: object) -> object:
     return value
 
 
+Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words)]
+
+
 class CommandStep(Model):
     kind: Literal["command"]
     description: str | None = None
-    run: Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words)]
+    run: Words
     evidence: StepEvidence | None = None
     retries: Count = 2
     timeout: Positive | None = None
@@ -115,6 +118,8 @@ class StateSteps(Model):
     steps: Many[Step] = ()
     visit_budget: Positive = 3
     concurrent: Flag = False
+    rollback: CommandStep | None = None
+    """What a `rollback` failure policy runs in this state."""
 
 
 class StepMap(Model):

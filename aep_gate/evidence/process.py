@@ -7,8 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
 TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN", "CI_JOB_JWT")
@@ -65,6 +65,9 @@ def run_command(
     environment: Mapping[str, str],
     timeout: float,
     progress: Progress | None = None,
+    *,
+    stdin: IO[bytes] | None = None,
+    stdout: IO[bytes] | None = None,
 ) -> Exit:
     with tempfile.TemporaryFile("a+b") as log:
         try:
@@ -72,8 +75,8 @@ def run_command(
                 words,
                 cwd=directory,
                 env={**environment, "PWD": directory},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
+                stdin=stdin or subprocess.DEVNULL,
+                stdout=stdout or log,
                 stderr=log,
                 start_new_session=True,
             )
@@ -81,11 +84,12 @@ def run_command(
             return Exit(None, f"could not start `{words[0]}`: {getattr(error, 'strerror', error)}", "")
         started = time.monotonic()
         try:
-            while process.returncode is None and (elapsed := time.monotonic() - started) < timeout:
-                if progress:
-                    progress(elapsed, _tail(log, 2000))
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(min(0.2, timeout - elapsed))
+            with _ended_with_us(process.pid):
+                while process.returncode is None and (elapsed := time.monotonic() - started) < timeout:
+                    if progress:
+                        progress(elapsed, _tail(log, 2000))
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(min(0.2, timeout - elapsed))
             status = process.returncode
         finally:
             with suppress(ProcessLookupError, PermissionError):
@@ -99,6 +103,18 @@ def run_command(
     if status in (126, 127):
         return Exit(None, f"could not start a program (exit status {status})", output)
     return Exit(status, f"exit status {status}", output)
+
+
+@contextmanager
+def _ended_with_us(group: int) -> Iterator[None]:
+    """SIGKILL runs no clean-up, so a shell waits for our end of a pipe to close and then ends the step's group."""
+    words = ("/bin/sh", "-c", f"read _ || kill -s KILL -- -{group}")
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True) as watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
 
 
 def _tail(log: IO[bytes], size: int) -> str:

@@ -1,0 +1,43 @@
+"""`aep-gate guard`
+
+Claude Code lets a call go ahead when its hook fails with any status but 2, so every failure here is a 2.
+"""
+
+import sys
+
+MAX_CALL_BYTES = 64 * 2**20
+
+
+def add_arguments(_parser: object) -> None:
+    """It takes none: the call comes on standard input."""
+
+
+def run(_arguments: object = None) -> int:
+    try:
+        return _answer()
+    except BaseException as error:
+        cause = f"{error}; {error.hint}".removesuffix("; ") if hasattr(error, "hint") else repr(error)
+        print(
+            f"aep-gate: the call is refused, because it cannot be judged: {ascii(cause)[1:-1]:.2000}", file=sys.stderr
+        )
+        return 2
+
+
+def _answer() -> int:
+    import json
+
+    from aep_gate.drive.guard import judge_call, read_call
+    from aep_gate.errors import GateError
+
+    data = sys.stdin.buffer.read(MAX_CALL_BYTES + 1)
+    if len(data) > MAX_CALL_BYTES:
+        raise GateError(f"it is larger than {MAX_CALL_BYTES // 2**20} MiB")
+    # Silence leaves the call to the user's own settings. An `allow` would skip their prompts.
+    if reason := judge_call(read_call(data)):
+        decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+        print(json.dumps({"hookSpecificOutput": decision}), flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(run())

@@ -1,0 +1,1 @@
+"""Weyaw's file contracts. Nothing is imported here, so that `targets` loads with the standard library alone."""

@@ -1,0 +1,241 @@
+"""The walk: run a state's steps, ask the engine, and move, or do what the failure policy says."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import NoReturn
+
+from aep_gate.documents.policies import FailurePolicy
+from aep_gate.documents.step_map import CommandStep, LlmStep
+from aep_gate.documents.workflow import Transition
+from aep_gate.drive import steps
+from aep_gate.drive.branch import Branch, Terms
+from aep_gate.drive.course import find_course, refuse_unfit, with_a_red_step
+from aep_gate.drive.harness import plain_row
+from aep_gate.drive.position import FINAL, Place, Position
+from aep_gate.drive.runs import Event, Runs, Trail
+from aep_gate.drive.standing import Standing
+from aep_gate.drive.steps import Drive, EndOfRun
+from aep_gate.engine.execution import Move
+from aep_gate.engine.rows import predicate_row
+from aep_gate.errors import GateError
+from aep_gate.evidence.bench import Watcher
+from aep_gate.gate.assess import goal
+from aep_gate.gate.selection import REPLAY_TOPICS
+from aep_gate.git.repository import Repository
+from aep_gate.verdict import Row, Truth
+
+_A_PERSONS = ("review", "approval", "verifier:human", "evidence:review", "evidence:approval")
+_RESUME = "aep-gate drive resume  # after putting this right"
+
+Clock = Callable[[], datetime]
+Listener = Callable[[Event], None]
+
+
+def start(
+    terms: Terms, named_map: str | None, inputs: Mapping[str, str], clock: Clock, tell: Listener, watcher: Watcher
+) -> Trail:
+    repository = Repository()
+    runs = Runs(repository.git_dir)
+    with runs.lock():
+        if terms.task and os.path.isfile(terms.task):
+            terms = terms._replace(task=os.path.abspath(terms.task))
+        branch = Branch(repository.root, terms, clock())
+        course, binding, trail = find_course(branch, named_map), branch.proposal.binding, runs.new()
+        # Later commits and files cannot move the run to another task.
+        terms = terms._replace(task=terms.task or (None if binding.is_implicit else binding.task.id))
+        initial = course.workflow.initial
+        fresh = Position({}, [initial], [initial])
+        replays = not Standing(branch, course, fresh, trail).topics.isdisjoint({*REPLAY_TOPICS, "test.exists"})
+        course = with_a_red_step(course) if replays else course
+        refuse_unfit(course, branch, inputs, Standing(branch, course, fresh, trail).ahead)
+        pinned = {"map": course.map.id, "map_digest": course.digest, "replays": replays, "terms": terms._asdict()}
+        about = {"task": binding.task.id, "branch": repository.current_branch, "workflow": course.workflow.id}
+        tell(trail.append("started", state=initial, inputs=dict(inputs), **about, **pinned))
+        _walk(Drive(repository.root, runs, trail, course, Position.of(trail), clock, tell, watcher), was_blocked=False)
+    return trail
+
+
+def resume(name: str | None, clock: Clock, tell: Listener, watcher: Watcher) -> Trail:
+    repository = Repository()
+    runs = Runs(repository.git_dir)
+    with runs.lock():
+        trail = runs.find(name)
+        position = Position.of(trail)
+        started, anew = position.started, "start a new run with `aep-gate drive run`"
+        if position.status in FINAL:
+            if runs.current() == trail:
+                runs.point_at(None)
+            return trail
+        if started["branch"] != repository.current_branch:
+            raise GateError(f"run {trail.id} is on the branch `{started['branch']}`", f"switch to it, or {anew}")
+        course = find_course(Branch(repository.root, Terms.of(position), clock()), started["map"])
+        if course.digest != started["map_digest"] or not course.states.keys() >= set(position.states):
+            raise GateError(f"step map {course.map.id} or its workflow has changed since run {trail.id} began", anew)
+        course = with_a_red_step(course) if started["replays"] else course
+        drive = Drive(repository.root, runs, trail, course, position, clock, tell, watcher)
+        was_blocked = bool(position.ended and position.ended.get("repeats"))
+        drive.log("resumed", state=position.state)
+        _walk(drive, was_blocked=was_blocked)
+    return trail
+
+
+def _walk(drive: Drive, *, was_blocked: bool) -> None:
+    position = drive.position
+    try:
+        while True:
+            drive.runs.point_at(drive.trail, position.state)
+            if position.done < len(drive.course.states[position.state].steps):
+                _step(drive, (position.state, position.done + 1))
+            elif outdated := (standing := drive.look()).outdated:
+                _step(drive, outdated[0])
+                continue
+            else:
+                _decide(drive, standing, may_repeat=was_blocked)
+            was_blocked = False
+    except EndOfRun as end:
+        drive.log("ended", state=position.state, **end.fields)
+        if position.status in FINAL:
+            drive.runs.point_at(None)
+
+
+def _step(drive: Drive, place: Place) -> None:
+    step = drive.course.steps[place]
+    if isinstance(step, CommandStep):
+        failure = steps.run_command_step(drive, place, step)
+    elif isinstance(step, LlmStep):
+        failure = steps.run_llm_step(drive, place, step)
+    else:
+        failure = steps.run_operator_step(drive, place, step)
+    if failure:
+        _fail(drive, drive.look(), f"step {place[1]} of {place[0]} failed: {failure}")
+
+
+def _decide(drive: Drive, standing: Standing, *, may_repeat: bool) -> None:
+    """`may_repeat` is set when a person resumes a blocked run: if it is blocked still, its steps run again."""
+    workflow, state = drive.course.workflow, drive.position.state
+    _note(drive, standing.branch)
+    if move := next((move for move in standing.moves if move.permitted), None):
+        return _move(drive, standing, move)
+    onward = workflow.route(state, goal(workflow))[1:2]
+    move = min(standing.moves, key=lambda move: move.transition.to not in onward, default=None)
+    if not move and state != goal(workflow):
+        raise EndOfRun(
+            "aborted", f"it ended in `{state}`, and only `{goal(workflow)}` merges", f"workflow {workflow.id}"
+        )
+    blockers = [row for row in (move.rows if move else standing.completion(state)) if row.blocks]
+    if not blockers:
+        again = "aep-gate check" + "  # after committing the work" * (
+            standing.branch.commit != standing.branch.repository.head
+        )
+        raise EndOfRun("complete", "every requirement holds", f"workflow {workflow.id}", next=again)
+    wanted = f"move to {move.transition.to}" if move else "complete"
+    _refuse(drive, wanted, blockers)
+    if all(row.truth is Truth.UNKNOWN and _is_a_persons(row) for row in blockers):
+        rows = standing.explained(blockers)
+        command = next((row.next.partition("  # ")[0] for row in rows if "approve" in row.next), "aep-gate approve")
+        again = steps.how_to_sign(standing.branch, command)
+        raise EndOfRun("paused", f"it takes a person to {wanted}", blockers[0].source, rows=_plain(rows), next=again)
+    if may_repeat and drive.position.done and not workflow.states[state].irreversible:
+        return drive.log("retry", state=state, counts=0, rule="resumed by a person")
+    return _fail(drive, standing, f"it cannot {wanted}", blockers, move.transition if move else None)
+
+
+def _is_a_persons(row: Row) -> bool:
+    return bool(row.topics) and all(topic.startswith(_A_PERSONS) for topic, _ in row.topics)
+
+
+def _plain(rows: Sequence[Row]) -> list[Event]:
+    return list(map(plain_row, rows))
+
+
+def _rule(rows: Sequence[Row]) -> str:
+    return "; ".join(dict.fromkeys(f"{row.requirement} [{row.source}]" for row in rows))
+
+
+def _refuse(drive: Drive, action: str, rows: Sequence[Row]) -> None:
+    detail = "; ".join(dict.fromkeys(row.detail for row in rows if row.detail))
+    drive.log("refusal", by="engine", action=action, state=drive.position.state, rule=_rule(rows), detail=detail)
+
+
+def _note(drive: Drive, branch: Branch) -> None:
+    """The records that no step produces go in the trail too, each once."""
+    proposal, figures = branch.proposal, branch.proposal.change.figures
+    found = [("signed", words) for words in branch.said()]
+    if proposal.files:
+        found.insert(
+            0, ("git", f"diff of {len(proposal.files)} files, +{figures.lines_added} -{figures.lines_removed}")
+        )
+    for origin, words in found:
+        key = f"{'diff' if origin == 'git' else words} for {proposal.digest[:12]}"
+        if key not in drive.position.noted:
+            drive.log("record", state=drive.position.state, by=origin, what=words, key=key)
+
+
+def _move(drive: Drive, standing: Standing, move: Move) -> None:
+    state, to = drive.position.state, move.transition.to
+    for other in standing.moves[: standing.moves.index(move)]:
+        _refuse(drive, f"move to {other.transition.to}", [row for row in other.rows if row.blocks])
+    budget = drive.course.states[to].visit_budget
+    if drive.position.states.count(to) >= budget:
+        reason = f"`{to}` has been entered {budget} times, which is its visit budget"
+        unmet = standing.explained(row for other in standing.moves for row in other.rows)
+        raise EndOfRun("stopped", reason, f"visit_budget of {to}", rows=_plain(unmet), next=_RESUME, repeats=True)
+    drive.log(
+        "transition", state=state, to=to, rule=_rule([r for r in move.rows if r.truth is Truth.TRUE]) or "no guard"
+    )
+
+
+def _policy_for(standing: Standing, rows: Sequence[Row], transition: Transition | None) -> tuple[str, FailurePolicy]:
+    """The nearest policy decides: the transition's, the state's, that of a principle that blocks, the protocol's."""
+    state, blocking = standing.position.state, {row.id for row in rows}
+    policies = [(f"transition {state} -> {transition.to}", transition.on_failure)] if transition else []
+    policies.append((f"state {state}", standing.course.workflow.states[state].on_failure))
+    policies += [
+        (f"principle {p.id}", p.on_failure) for plan in standing.plans for p in plan.principles if p.id in blocking
+    ]
+    policies += [(f"protocol {plan.protocol.key}", plan.protocol.default_failure_policy) for plan in standing.plans]
+    return next(((name, policy) for name, policy in policies if policy), ("default", FailurePolicy(action="block")))
+
+
+def _fail(
+    drive: Drive, standing: Standing, reason: str, blockers: Sequence[Row] = (), transition: Transition | None = None
+) -> None:
+    source, first = _policy_for(standing, blockers, transition)
+    spent, state = drive.position.retries, drive.position.state
+    for policy in first.chain:
+        if (
+            policy.action == "retry"
+            and spent < policy.max_attempts
+            and not drive.course.workflow.states[state].irreversible
+        ):
+            return drive.log("retry", state=state, counts=1, rule=f"{source} on_failure retry", detail=reason)
+        spent -= policy.max_attempts
+    action = "block" if policy.action == "retry" else policy.action
+    rule, rows = f"{source} on_failure {action}", _plain(standing.explained(blockers))
+    if action == "rollback":
+        _roll_back(drive, standing, policy, reason, rule, rows)
+    if action == "abort":
+        raise EndOfRun("aborted", reason, rule, rows=rows)
+    if action == "escalate":
+        reason = f"escalated to {policy.to or 'a person'}: {reason}"
+    status = "paused" if action == "escalate" else "stopped"
+    raise EndOfRun(status, reason, rule, rows=rows, next=_RESUME, repeats=bool(blockers))
+
+
+def _roll_back(
+    drive: Drive, standing: Standing, policy: FailurePolicy, reason: str, rule: str, rows: list[Event]
+) -> NoReturn:
+    execution, state = standing.executions[0], drive.position.state
+    precondition = predicate_row(policy.precondition, rule, execution.ledger, execution.facts)
+    command = drive.course.states[state].rollback
+    if precondition.blocks:
+        _refuse(drive, "roll back", [precondition])
+        obstacle, rows = "its precondition does not hold", [*rows, plain_row(precondition)]
+    elif execution.current.irreversible:
+        obstacle = f"`{state}` is irreversible"
+    elif not command:
+        obstacle = f"it is due, and the step map has no `rollback` command for `{state}`"
+    elif not (obstacle := steps.run_command_step(drive, (state, 0), command)):
+        raise EndOfRun("rolled-back", reason, f"{rule}, as {precondition.requirement} holds", rows=rows)
+    raise EndOfRun("stopped", f"{reason}; not rolled back: {obstacle}", rule, rows=rows, next=_RESUME)
