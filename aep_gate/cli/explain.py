@@ -1,6 +1,7 @@
 """`aep-gate explain`"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 
 from aep_gate.cli import evaluate, output
 from aep_gate.cli.workspace import add_evidence_arguments, execution_of
@@ -38,7 +39,9 @@ def run(arguments: Namespace) -> int:
     if layout:
         rule = decision.reason or f"no document grants {decision.capability}"
         asked = {"by": "explain", "action": decision.capability, "state": execution.state, "rule": rule}
-        Runs(layout.git_dir).listening().append("request" if decision.allowed else "refusal", **asked)
+        # A repository that cannot be written to still gets its answer.
+        with suppress(OSError):
+            Runs(layout.git_dir).listening().append("request" if decision.allowed else "refusal", **asked)
     facts = {
         "operation": OPERATIONS[decision.capability.partition(":")[0]],
         "reason": decision.reason,

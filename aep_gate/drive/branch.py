@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from hashlib import sha256
 from itertools import takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.policies import OPERATIONS
@@ -22,9 +23,9 @@ from aep_gate.engine.execution import Execution
 from aep_gate.engine.ledger import Evidence, Ledger, Submission
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
-from aep_gate.gate.artifacts import Artifacts
+from aep_gate.gate.artifacts import Artifacts, content_digest
 from aep_gate.gate.judge import propose
-from aep_gate.gate.people import People, hear_people
+from aep_gate.gate.people import People, hear_people, why_not_signer
 from aep_gate.gate.plans import Plans, resolve_plans
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.request import Request
@@ -33,6 +34,9 @@ from aep_gate.git.layout import Layout
 from aep_gate.git.repository import Repository
 from aep_gate.git.work_tree import work_commit
 from aep_gate.verdict import InvalidError, errors
+
+if TYPE_CHECKING:
+    from aep_gate.evidence.signed import Signed
 
 
 class Terms(NamedTuple):
@@ -107,15 +111,28 @@ class Branch:
             self.rules.book, plan.task, self.proposal.binding.source, given=facts, waived=self.people.waivers
         )
 
-    def said(self) -> list[str]:
-        """What people have signed and what counts, in words."""
-        people = self.people
-        found = [f"approval of the change by {person.name}" for person in people.approvers]
-        found += [f"approval {name} by {who}" for name, who in people.named]
-        current = ((name, who) for name, _, who in people.artifacts if who in self.artifacts.approvers(name, people))
-        found += [f"approval of {name} by {who}" for name, who in current]
-        found += [f"waiver of {name} by {waiver.signer}" for name, waiver in people.waivers.items()]
-        return found + [f"attested {record.kind} from {record.producer.name}" for record in people.attested]
+    def said(self) -> dict[str, str]:
+        """The signed records that count, in words, each by a digest of what was signed."""
+        heard = ((record, self._in_words(record)) for record in self.proposal.signatures.valid)
+        return {
+            sha256(each.payload).hexdigest(): f"{words} by {each.statement.signer}" for each, words in heard if words
+        }
+
+    def _in_words(self, record: "Signed") -> str:
+        statement, people, proposal = record.statement, self.people, self.proposal
+        if statement.type == "waiver":
+            return f"waiver of {statement.waives}" * (people.waivers.get(statement.waives) is statement)
+        if why_not_signer(proposal, record):
+            return ""
+        if statement.type == "attestation":
+            counts = bool(people.attested) and statement.tree == proposal.unsigned_tree(proposal.landed)
+            return f"attestation for {statement.verifier}" * counts
+        if statement.type == "artifact-approval":
+            entry = self.artifacts.store.entries.get(statement.artifact)
+            counts = entry is not None and statement.digest == content_digest(entry, proposal.landed)
+            return f"approval of {statement.artifact}" * counts
+        counts = not statement.approval or (statement.approval, statement.signer) in people.named
+        return f"approval {statement.approval or 'of the change'}" * (counts and statement.digest == proposal.digest)
 
     def signed_for(self, plan: Plan, states: Sequence[str]) -> Execution:
         """An execution that knows only what people have signed, which is all that a capability depends on."""
@@ -125,12 +142,17 @@ class Branch:
             ledger, tuple(states) if states and states[-1] in plan.workflow.states else (plan.workflow.initial,)
         )
 
-    def policy(self, states: Sequence[str], scope: Sequence[ScopeRule] = ()) -> Policy:
+    def policy(self, states: Sequence[str], scope: Sequence[ScopeRule] = (), *, is_driven: bool = False) -> Policy:
         """The plans on the lead's workflow grant. One on another workflow can only take away."""
         config, lead = self.rules.config, self.lead
         executions = [self.signed_for(each.plan, states) for each in self.plans.each]
         capabilities = {}
-        for name in (*OPERATIONS, "network.read:public", *(rule.capability for rule in config.tools)):
+        for name in (
+            *OPERATIONS,
+            "network.read:public",
+            "network.read:private",
+            *(rule.capability for rule in config.tools),
+        ):
             asked = [(authorize(each, name), each.plan.workflow.id == lead.workflow.id) for each in executions]
             heard = [decision for decision, grants in asked if grants or decision.effect != "not_granted"]
             decision = min(heard, key=lambda each: (each.allowed, each.effect != "denied", each.effect == "allowed"))
@@ -139,6 +161,10 @@ class Branch:
         protected = [[place, "the rules that it works under"] for place in self.rules.rule_places]
         protected += [[SIGNED, "people's signed records"]]
         protected += [[path, "the settings that run its guard"] for path in (SETTINGS, ".claude/settings.local.json")]
+        binding = self.proposal.binding
+        if not binding.is_implicit and (is_driven or binding.task.constraints.capabilities.named):
+            task = os.path.relpath(os.path.join(self.repository.root, binding.source.path), self.repository.root)
+            protected += [[task, "the task that binds it"]]
         tools = [[pattern, rule.capability] for rule in config.tools for pattern in rule.match]
         state = self.signed_for(lead, states).state
         rules = [(list(rule.paths), str(rule.write)) for rule in scope]

@@ -1,6 +1,7 @@
 """The step map as a run walks it, and the reasons to refuse one before anything has run."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
@@ -8,7 +9,16 @@ from typing import NamedTuple
 
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.source import suggest
-from aep_gate.documents.step_map import CommandStep, LlmStep, OperatorStep, StateSteps, Step, StepEvidence, StepMap
+from aep_gate.documents.step_map import (
+    PLACEHOLDERS,
+    CommandStep,
+    LlmStep,
+    OperatorStep,
+    StateSteps,
+    Step,
+    StepEvidence,
+    StepMap,
+)
 from aep_gate.documents.workflow import Workflow
 from aep_gate.drive.branch import Branch
 from aep_gate.drive.harness import program_of
@@ -19,6 +29,7 @@ from aep_gate.verdict import InvalidError, Problem, Row, Truth
 
 _NOT_ACTED_ON = ("concurrent", "depends_on", "circuit_breaker", "commands")
 _OF_THE_WORLD = ("deployment_result", "metric_observation", "health_observation", "trace_conformance", "artifact")
+_NAMES_A_SUITE = re.compile(r"tests\.([^.]+)\.|([^.]+)_tests\.|(regression)_suite\.")
 # What the gate derives for itself, with no step.
 _DERIVED = ("specification.", "evidence:specification", "verifier:artifact-validator")
 
@@ -31,7 +42,8 @@ class Course(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return sha256(self.map.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+        shape = [self.workflow.id, *self.states, self.map.model_dump_json(exclude_defaults=True)]
+        return sha256("\n".join(shape).encode()).hexdigest()
 
     @property
     def steps(self) -> dict[Place, Step]:
@@ -62,7 +74,11 @@ def find_course(branch: Branch, named: str | None) -> Course:
         hint = f"put one under .engineering/drivers/ on {origin}, which holds the rules, or pass --rules"
         raise GateError(message, suggest(named or "", shelf.ids(), hint))
     step_map = found[0]
-    if split_ref(step_map.workflow)[0] != workflow.id:
+    # As in `check`, another workflow's commands stand in, where its states are this one's too.
+    stands_in = workflow.states.keys() >= step_map.states.keys() and all(
+        isinstance(step, CommandStep) and step.evidence for entry in step_map.states.values() for step in entry.steps
+    )
+    if split_ref(step_map.workflow)[0] != workflow.id and not stands_in:
         message = f"step map {step_map.id} drives {step_map.workflow}, and the task follows {workflow.id}"
         raise GateError(message, "name a map for that workflow with --map")
     return Course(step_map, workflow, {name: step_map.states.get(name) or StateSteps() for name in workflow.states})
@@ -121,6 +137,8 @@ def _faults(
     for name in part.placeholders() if isinstance(part, CommandStep | LlmStep) else ():
         if name.startswith("input.") and (key := name.removeprefix("input.")) not in inputs:
             yield "missing_input", "run", f"`{{{name}}}` has no value", f"pass --input {key}=VALUE"
+        elif is_rollback and name not in PLACEHOLDERS and not name.startswith("input."):
+            yield "unknown_placeholder", "run", f"`{{{name}}}` is not a placeholder", f"use {', '.join(PLACEHOLDERS)}"
     if (
         isinstance(part, CommandStep)
         and part.output
@@ -150,7 +168,7 @@ def _lacking(course: Course, row: Row) -> list[str]:
 
 
 def _is_produced(course: Course, row: Row, topic: str) -> bool:
-    kind, (family, _, rest) = evidence_behind(topic), topic.partition(".")
+    kind, family = evidence_behind(topic), topic.partition(".")[0]
     if not kind or topic.startswith(_DERIVED) or (row.id, kind) == ("provenance-tracking", "verification"):
         return True
     roles = ("red",) if topic in REPLAY_TOPICS else ("check", "observation", *(["red"] * (topic == "test.exists")))
@@ -159,7 +177,7 @@ def _is_produced(course: Course, row: Row, topic: str) -> bool:
         return any(topic == f"verifier:{each.verifier}" for each in offered)
     if family == "coverage" or topic in LOST_TEST_TOPICS:
         return any(each.coverage if family == "coverage" else each.junit for each in offered)
-    suite = rest.partition(".")[0] if family == "tests" else family.rpartition("_")[0] * (kind == "test_result")
+    suite = next(filter(None, named.groups())) if (named := _NAMES_A_SUITE.match(topic)) else ""
     return any(
         (each.kind == kind and (not suite or bool(each.record and not each.suite) or suite == (each.suite or "unit")))
         or (suite, each.kind) == ("contract", "contract_result")

@@ -12,7 +12,7 @@ from aep_gate.drive import steps
 from aep_gate.drive.branch import Branch, Terms
 from aep_gate.drive.course import find_course, refuse_unfit, with_a_red_step
 from aep_gate.drive.harness import plain_row
-from aep_gate.drive.position import FINAL, Place, Position
+from aep_gate.drive.position import FINAL, ROLLBACK, Place, Position
 from aep_gate.drive.runs import Event, Runs, Trail
 from aep_gate.drive.standing import Standing
 from aep_gate.drive.steps import Drive, EndOfRun
@@ -23,6 +23,7 @@ from aep_gate.evidence.bench import Watcher
 from aep_gate.gate.assess import goal
 from aep_gate.gate.selection import REPLAY_TOPICS
 from aep_gate.git.repository import Repository
+from aep_gate.report.summary import count
 from aep_gate.verdict import Row, Truth
 
 _A_PERSONS = ("review", "approval", "verifier:human", "evidence:review", "evidence:approval")
@@ -70,7 +71,7 @@ def resume(name: str | None, clock: Clock, tell: Listener, watcher: Watcher) -> 
         if started["branch"] != repository.current_branch:
             raise GateError(f"run {trail.id} is on the branch `{started['branch']}`", f"switch to it, or {anew}")
         course = find_course(Branch(repository.root, Terms.of(position), clock()), started["map"])
-        if course.digest != started["map_digest"] or not course.states.keys() >= set(position.states):
+        if course.digest != started["map_digest"]:
             raise GateError(f"step map {course.map.id} or its workflow has changed since run {trail.id} began", anew)
         course = with_a_red_step(course) if started["replays"] else course
         drive = Drive(repository.root, runs, trail, course, position, clock, tell, watcher)
@@ -81,18 +82,22 @@ def resume(name: str | None, clock: Clock, tell: Listener, watcher: Watcher) -> 
 
 
 def _walk(drive: Drive, *, was_blocked: bool) -> None:
-    position = drive.position
+    position, refreshed = drive.position, list[Place]()
     try:
         while True:
             drive.runs.point_at(drive.trail, position.state)
             if position.done < len(drive.course.states[position.state].steps):
                 _step(drive, (position.state, position.done + 1))
             elif outdated := (standing := drive.look()).outdated:
+                if outdated[0] in refreshed:
+                    reason = "something else keeps changing the work tree, so no check stays current"
+                    raise EndOfRun("stopped", reason, "a check holds for one tree", next=_RESUME)
+                refreshed.append(outdated[0])
                 _step(drive, outdated[0])
                 continue
             else:
                 _decide(drive, standing, may_repeat=was_blocked)
-            was_blocked = False
+            was_blocked, refreshed = False, []
     except EndOfRun as end:
         drive.log("ended", state=position.state, **end.fields)
         if position.status in FINAL:
@@ -161,13 +166,9 @@ def _refuse(drive: Drive, action: str, rows: Sequence[Row]) -> None:
 def _note(drive: Drive, branch: Branch) -> None:
     """The records that no step produces go in the trail too, each once."""
     proposal, figures = branch.proposal, branch.proposal.change.figures
-    found = [("signed", words) for words in branch.said()]
-    if proposal.files:
-        found.insert(
-            0, ("git", f"diff of {len(proposal.files)} files, +{figures.lines_added} -{figures.lines_removed}")
-        )
-    for origin, words in found:
-        key = f"{'diff' if origin == 'git' else words} for {proposal.digest[:12]}"
+    diff = f"diff: {count(len(proposal.files), 'file')}, +{figures.lines_added} -{figures.lines_removed}"
+    found = [("git", proposal.digest, diff)] if proposal.files else []
+    for origin, key, words in (*found, *(("signed", *each) for each in branch.said().items())):
         if key not in drive.position.noted:
             drive.log("record", state=drive.position.state, by=origin, what=words, key=key)
 
@@ -236,6 +237,6 @@ def _roll_back(
         obstacle = f"`{state}` is irreversible"
     elif not command:
         obstacle = f"it is due, and the step map has no `rollback` command for `{state}`"
-    elif not (obstacle := steps.run_command_step(drive, (state, 0), command)):
+    elif drive.position.rolled_back or not (obstacle := steps.run_command_step(drive, (state, ROLLBACK), command)):
         raise EndOfRun("rolled-back", reason, f"{rule}, as {precondition.requirement} holds", rows=rows)
     raise EndOfRun("stopped", f"{reason}; not rolled back: {obstacle}", rule, rows=rows, next=_RESUME)

@@ -77,11 +77,23 @@ def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
     elif tool in WRITERS:
         yield write_capability(argument)
     elif tool in FETCHERS:
-        yield "network.read:public"
+        yield "network.read:private" if tool == "WebFetch" and _is_private(argument) else "network.read:public"
     for pattern, capability in policy.tools:
         name, bracket, wanted = pattern.removesuffix(")").partition("(")
         if fnmatchcase(tool, name) and (not bracket or any(fnmatchcase(part, wanted) for part in (argument, *parts))):
             yield capability
+
+
+def _is_private(url: str) -> bool:
+    """By its spelling alone: no name is looked up."""
+    from ipaddress import ip_address
+    from urllib.parse import urlsplit
+
+    host = (urlsplit(url if "//" in url else f"//{url}").hostname or "").rstrip(".")
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".internal"))
 
 
 def write_capability(path: str) -> str:

@@ -8,6 +8,8 @@ from aep_gate.errors import GateError
 Place = tuple[str, int]
 """A state, and the number of one of its steps, from 1."""
 
+ROLLBACK = 0
+"""The number that a state's rollback command has among its steps."""
 FINAL = ("complete", "aborted", "rolled-back")
 
 
@@ -35,6 +37,7 @@ class Position:
     """The tree before an llm step whose writes have not passed the check of its scope yet."""
     transcript: str = ""
     launches: int = 0
+    rolled_back: bool = False
 
     @staticmethod
     def of(trail: Trail) -> "Position":
@@ -83,6 +86,7 @@ class Position:
             return
         if place == (self.state, self.done + 1):
             self.done += 1
+        self.rolled_back = event["step"] == ROLLBACK
         self.transcript = event.get("transcript", self.transcript)
         if "answer" in event:
             self.answers[event["answer"]] = place

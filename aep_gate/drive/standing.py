@@ -8,7 +8,7 @@ from typing import Any
 
 from aep_gate.documents.records import Record, Records
 from aep_gate.drive.branch import Branch
-from aep_gate.drive.course import Course
+from aep_gate.drive.course import Course, with_a_red_step
 from aep_gate.drive.position import Place, Position
 from aep_gate.drive.runs import Event, Trail, read_whole, write_whole
 from aep_gate.engine.execution import Execution, Move
@@ -25,7 +25,7 @@ from aep_gate.gate.advice import Adviser
 from aep_gate.gate.assess import assess, goal
 from aep_gate.gate.gather import Observed
 from aep_gate.gate.observe import Seen
-from aep_gate.gate.selection import LOST_TEST_TOPICS, Selection
+from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection
 from aep_gate.gate.submit import evidence_for, trace_specifications
 from aep_gate.git.cache import Cache
 from aep_gate.verdict import Finding, Row, Truth
@@ -108,6 +108,7 @@ class Standing:
         if first := position.having("red").values():
             is_red = any(event["failed"] for event in first)
             observed.replay = Replay(Truth.of(is_red), "" if is_red else "the tests pass without the change")
+        observed.replay = self._final_replay(observed) or observed.replay
         if observed.on_head.files and not LOST_TEST_TOPICS.isdisjoint(self.topics):
             with bench_for(branch, checks) as bench:
                 base = red.on_the_base(bench, checks, branch.proposal.span.merge_base)
@@ -121,6 +122,24 @@ class Standing:
             changed = {path: change.lines(file, "+") for path, file in sources if paths.is_source(path, branch.rules)}
             observed.facts.update(percentages(covered, changed))
         return observed
+
+    def _final_replay(self, observed: Observed) -> Replay | None:
+        """The test that was red may have been rewritten since, so before the end it is proved as `check` proves it."""
+        workflow, state = self.course.workflow, self.position.state
+        is_last = (
+            goal(workflow) in (state, *workflow.successors(state)) and state not in workflow.before_implementation()
+        )
+        if not is_last or REPLAY_TOPICS.isdisjoint(self.topics):
+            return None
+        checks = [
+            Check("red", step, evidence)
+            for step, evidence in with_a_red_step(self.course).evidence("red").values()
+            if {"run_directory", "task", "changed_tests"}.issuperset(step.placeholders())
+        ]
+        if not checks:
+            return None
+        with bench_for(self.branch, checks) as bench:
+            return observed.tests.replay(bench, checks, observed.on_head)
 
     @cached_property
     def _traced(self) -> tuple[Evidence, str, list[Finding]]:
@@ -146,7 +165,8 @@ class Standing:
     def completion(self, state: str) -> list[Row]:
         """As in `check`, every check that ran must have passed, named by a rule or not."""
         ends = (each if each.state == state else each.enter(state) for each in self.executions)
-        return [*(row for each in ends for row in each.completion), *self.failing]
+        unproved = (row for row in self.ahead if any(topic in REPLAY_TOPICS for topic, _ in row.topics))
+        return [*(row for each in ends for row in each.completion), *unproved, *self.failing]
 
     @cached_property
     def moves(self) -> list[Move]:

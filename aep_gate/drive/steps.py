@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from aep_gate.documents.step_map import CommandStep, LlmStep, OperatorStep, StepEvidence
+from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, LlmStep, OperatorStep, StepEvidence
 from aep_gate.drive.branch import Branch, Terms
 from aep_gate.drive.course import Course
 from aep_gate.drive.harness import request_for, run_harness
@@ -120,7 +120,7 @@ def _run(drive: Drive, branch: Branch, step: CommandStep, what: str, *, is_red: 
     if step.evidence and is_red and any(paths.is_source(path, branch.rules) for path in branch.proposal.paths):
         # The work is already there, so its tests are replayed on the base. The bench has a run directory of its own.
         known = {name: value for name, value in values.items() if name != "run_directory"}
-        check = Check("red", step.model_copy(update={"run": tuple(_filled(step.run, known))}), step.evidence)
+        check = Check("red", step.model_copy(update={"run": _filled(step.run, known)}), step.evidence)
         with bench_for(branch, [check]) as bench:
             return bench.run(check, tests.red_commit(), "the base with the branch's tests", changed)
     outputs = list(step.evidence.files.items()) if step.evidence else []
@@ -137,8 +137,8 @@ def _run(drive: Drive, branch: Branch, step: CommandStep, what: str, *, is_red: 
     )
 
 
-def _filled(words: tuple[str, ...], known: dict[str, str]) -> list[str]:
-    return [word if "{changed_tests}" in word else expand([word], known)[0] for word in words]
+def _filled(words: tuple[str, ...], known: dict[str, str]) -> tuple[str, ...]:
+    return tuple(PLACEHOLDER.sub(lambda found: known.get(found[1], found[0]), word) for word in words)
 
 
 def _submit(
@@ -151,6 +151,9 @@ def _submit(
     name = evidence.suite or evidence.tool or ("unit" if evidence.kind == "test_result" else evidence.kind)
     seen = seen_in_run(Check(name, step, evidence), run, drive.clock())
     if seen.truth is Truth.UNKNOWN or not seen.records:
+        if role == "red" and not drive.position.started["replays"]:
+            # No rule asks for a first result, so the lack of one holds nothing up.
+            return drive.finish(place)
         return drive.finish(
             place, f"{seen.result.fault or 'it gave no record that counts'} ({_how_it_ended(run.exit)})"
         )
@@ -194,10 +197,7 @@ def _policy(drive: Drive, branch: Branch, step: LlmStep) -> Policy:
     """A step that begins again does so under the policy that it first had, which its own writes cannot have moved."""
     if drive.position.baseline and (kept := read_whole(f"{drive.trail.folder}/policy.json")):
         return Policy(**json.loads(kept))
-    policy, binding = branch.policy(drive.position.states, step.scope), branch.proposal.binding
-    task = os.path.relpath(os.path.join(drive.root, binding.source.path), drive.root)
-    own = [] if binding.is_implicit else [[task, "the task that it is driven through"]]
-    return policy._replace(protected=[*policy.protected, *own])
+    return branch.policy(drive.position.states, step.scope, is_driven=True)
 
 
 def _written(drive: Drive, branch: Branch, policy: Policy, baseline: str, index: str) -> list[str]:
@@ -217,10 +217,9 @@ def _written(drive: Drive, branch: Branch, policy: Policy, baseline: str, index:
 def run_operator_step(drive: Drive, place: Place, step: OperatorStep) -> str:
     """One signed record answers one step, so two pauses take two records."""
     branch = drive.branch()
-    for words in branch.said():
-        key = f"{words} for {branch.proposal.digest[:12]}"
+    for key, words in branch.said().items():
         if drive.position.answers.get(key, place) == place:
-            return drive.finish(place, answer=key)
+            return drive.finish(place, answer=key, what=words)
     reason = "; ".join((step.prompt.strip(), *(f"not counted: {text}" for text in branch.people.ignored)))
     raise EndOfRun("paused", reason, f"operator step {place[1]} of {place[0]}", next=how_to_sign(branch))
 

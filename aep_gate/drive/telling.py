@@ -36,7 +36,7 @@ def describe(event: Event) -> Iterator[tuple[str, str]]:
     changed = event.get("changed", ())
     parts = (
         f"step {event.get('step')} " + (f"failed: {event['failure']}" if event.get("failure") else "done"),
-        event.get("answer"),
+        event.get("what"),
         changed and f"wrote {', '.join(changed[:_PATHS_TOLD])}" + " and more" * (len(changed) > _PATHS_TOLD),
         event.get("transcript") and f"transcript {event['transcript']}",
     )

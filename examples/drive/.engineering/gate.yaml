@@ -1,0 +1,6 @@
+version: aep-gate/1
+profile: gate.test-first
+checks: checks
+drive: agent
+harnesses:
+  scripted: [scripted-harness]
