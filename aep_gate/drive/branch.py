@@ -13,7 +13,7 @@ from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.policies import OPERATIONS
 from aep_gate.documents.project import HOME, SIGNED, Project
 from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, ScopeRule
-from aep_gate.documents.work import TASKS
+from aep_gate.documents.weyaw.targets import TASK_HOMES
 from aep_gate.drive.install import SETTINGS
 from aep_gate.drive.policy import FORMAT, Policy
 from aep_gate.drive.position import Position
@@ -193,7 +193,8 @@ def standing_policy(layout: Layout) -> tuple[Policy, list[str]]:
     branch, states = _now_on(layout, datetime.now(UTC))
     proposal, repository, rules = branch.proposal, branch.repository, branch.rules
     names = {repository.current_branch, proposal.span.base.name, proposal.span.rules.name, "main", "master"}
-    places = [HOME, TASKS, rules.task_path, proposal.binding.source.path, *filter(proposal.tasks.holds, proposal.paths)]
+    places = [HOME, *TASK_HOMES, rules.task_path, proposal.binding.source.path]
+    places += filter(proposal.tasks.holds, proposal.paths)
     if proposal.is_adoption:
         places += [path for place in rules.rule_places for path in (place, *rules.tree.under(place))]
     files = [*layout.ref_files(names, repository.remote), *(os.path.join(layout.root, place) for place in places)]
