@@ -18,6 +18,9 @@ COMMANDS = {
     "attest": "sign records that were made elsewhere",
     "start": "write a task, with a specification or a plan to fill in",
     "contract": "list, show and check the file formats that the gate reads",
+    "drive": "walk a task through its step map",
+    "guard": "answer a coding agent's tool call on standard input",
+    "audit": "print a run's trail",
     "red-tree": "print a commit that holds the merge base with the branch's tests",
     "hook": "what the pre-commit hooks run",
     "action": "what the GitHub Action runs",
@@ -25,6 +28,11 @@ COMMANDS = {
 
 
 def main() -> int:
+    if sys.argv[1:] == ["guard"]:
+        # It runs on every tool call of an agent, and has its own exit codes.
+        from aep_gate.cli import guard
+
+        return guard.run()
     output.prepare()
     try:
         status = run(sys.argv[1:])
