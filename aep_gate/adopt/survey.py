@@ -1,0 +1,76 @@
+"""What a repository holds, and the terms in which a detected stack is described."""
+
+import json
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from aep_gate.documents.files import Folder, Tree
+from aep_gate.errors import GateError
+from aep_gate.git.repository import Repository
+from aep_gate.git.setup import project_files
+
+RUN_DIRECTORY = "{run_directory}"
+CHANGED_TESTS = "{changed_tests}"
+
+JobStep = Mapping[str, Any]
+"""One step of a GitHub job."""
+
+
+class Tool(NamedTuple):
+    """A command that the step map will run."""
+
+    name: str
+    run: tuple[str, ...]
+    report: str = ""
+    """Where it writes JUnit (a test runner) or SARIF (a linter), if it can."""
+    narrowed: tuple[str, ...] = ()
+    """The command for the branch's own test files, if the runner takes files."""
+
+
+class Stack(NamedTuple):
+    tests: Tool | None
+    linters: tuple[Tool, ...] = ()
+    set_up: tuple[JobStep, ...] = ()
+    note: str = ""
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        return (self.tests, *self.linters) if self.tests else self.linters
+
+
+class Survey(NamedTuple):
+    tree: Tree
+    files: Collection[str]
+
+    @staticmethod
+    def of(repository: Repository) -> "Survey":
+        return Survey(Folder(repository.root), frozenset(project_files(repository)))
+
+    def has(self, *paths: str) -> bool:
+        return any(path in self.files for path in paths)
+
+    def matching(self, pattern: str) -> list[str]:
+        return sorted(filter(re.compile(pattern).fullmatch, self.files))
+
+    def text(self, *paths: str) -> str:
+        """Those of the files that exist, one after the other."""
+        contents = (self.tree.read(path) or b"" for path in paths if path in self.files)
+        return "\n".join(content.decode("utf-8-sig", errors="replace") for content in contents)
+
+    def settings(self, path: str) -> Any:
+        """A JSON or TOML file's content. One that is not there is empty."""
+        if path not in self.files:
+            return {}
+        try:
+            return (json.loads if path.endswith(".json") else tomllib.loads)(self.text(path))
+        except (ValueError, RecursionError) as error:
+            raise GateError(f"cannot read {path}: {error}", "repair it, then run this again") from None
+
+
+def table(value: Any, *keys: str) -> dict[str, Any]:
+    """The mapping under `keys`. Anything else there counts as empty."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}

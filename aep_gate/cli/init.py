@@ -1,0 +1,56 @@
+"""`aep-gate init`"""
+
+import shlex
+import textwrap
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from aep_gate.adopt import origin
+from aep_gate.adopt.scaffold import Wishes, adopt
+from aep_gate.adopt.signers import signer_line
+from aep_gate.cli import options, output
+from aep_gate.git.repository import Repository
+from aep_gate.git.setup import user_email
+
+
+def _command(line: str) -> tuple[str, ...]:
+    try:
+        words = tuple(shlex.split(line))
+    except ValueError as error:
+        raise ArgumentTypeError(str(error).lower()) from None
+    if not words:
+        raise ArgumentTypeError("it is empty")
+    needs_a_shell = "=" in words[0] or any(mark in line for mark in "&|;<>*$")
+    return ("sh", "-c", line) if needs_a_shell else words
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--profile", metavar="ID", help="the floor for every change (default: gate.standard)")
+    parser.add_argument("--signer", metavar="PUBKEY", help="an SSH public key, or its file, that may sign records")
+    parser.add_argument(
+        "--as", dest="principal", metavar="PRINCIPAL", help="whose key it is (default: its address, else user.email)"
+    )
+    parser.add_argument(
+        "--source", metavar="REPO@REV", help="the gate's own repository (default: where it was installed from)"
+    )
+    parser.add_argument(
+        "--test-command", type=_command, default=(), metavar="LINE", help="what runs the tests (default: detected)"
+    )
+    options.add_format(parser)
+
+
+def run(arguments: Namespace) -> int:
+    repository = Repository()
+    signer = arguments.signer and signer_line(arguments.signer, arguments.principal, user_email(repository))
+    source = origin.given(arguments.source) if arguments.source else origin.installed()
+    adoption = adopt(repository, Wishes(arguments.profile, signer, source, arguments.test_command))
+    if arguments.format == "json":
+        files = [{"path": edit.path, "action": edit.action} for edit in adoption.edits]
+        output.print_json({"tools": adoption.tools, "files": files, "notes": adoption.notes, "next": adoption.steps})
+        return 0
+    lines = [f"Found {', '.join(adoption.tools) or 'no known stack'}."]
+    lines += [f"  {edit.action:<8} {edit.path}" for edit in adoption.edits]
+    lines += adoption.notes
+    lines += ["", "Next:"] if adoption.steps else []
+    lines += [f"  {n}. {textwrap.indent(step, ' ' * 5).lstrip()}" for n, step in enumerate(adoption.steps, start=1)]
+    print(output.safe("\n".join(lines)))
+    return 0
