@@ -1,0 +1,112 @@
+# Shards run the tests and upload reports. One job, which runs none of the branch's code, judges them.
+# Put `shards: {unit: 4}` in gate.yaml, so that a missing report blocks. Require the commit status `aep-gate`.
+# Replace _OWNER_ and _COMMIT_ with where the gate's repository is, and the commit to use.
+name: Gate
+on:
+  pull_request:
+    # `edited` is the only event when the base branch changes.
+    types: [opened, synchronize, reopened, edited]
+  pull_request_review:
+    types: [submitted, dismissed]
+  merge_group:
+permissions:
+  contents: read
+# Runs for one pull request take turns and none is stopped midway, so the newest writes the status last.
+concurrency:
+  group: aep-gate-${{ github.event.pull_request.number || github.ref }}
+  cancel-in-progress: false
+defaults:
+  run:
+    shell: bash
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: 3.x
+      - run: python -m pip install -e . pytest
+      - name: Run every fourth test file
+        env:
+          SHARD: ${{ matrix.shard }}
+        # Status 1 is a failing test, which the report names. After any other failure the report is not whole.
+        run: |
+          report="$RUNNER_TEMP/reports/unit-$SHARD.xml"
+          mapfile -t files < <(git ls-files ':(glob)**/test_*.py' ':(glob)**/*_test.py' | awk "NR % 4 == $SHARD % 4")
+          python -m pytest --junitxml="$report" "${files[@]}" || [ $? -eq 1 ] || { rm -f "$report"; exit 1; }
+      - uses: actions/upload-artifact@v4
+        with:
+          name: reports-unit-${{ matrix.shard }}
+          path: ${{ runner.temp }}/reports/
+          overwrite: true
+
+  # Test-first: the branch's tests must fail on the red tree, and the run on the base shows what failed before.
+  replay:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        tree: [red, base]
+    env:
+      TREE: ${{ matrix.tree }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: 3.x
+      - run: pipx install git+https://github.com/_OWNER_/aep-gate@_COMMIT_
+      - name: Check out the red tree or the base
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: |
+          aep-gate red-tree --format json > "$RUNNER_TEMP/red.json"
+          git checkout -q "$(jq -r 'if env.TREE == "red" then .commit else .base end' "$RUNNER_TEMP/red.json")"
+      - run: python -m pip install -e . pytest
+      - name: Run the branch's test files there, or the whole suite on the base
+        run: |
+          mapfile -t files < <(jq -r 'select(env.TREE == "red") | "./" + .changed_tests[]' "$RUNNER_TEMP/red.json")
+          if [ "$TREE" = base ] || [ ${#files[@]} -gt 0 ]; then
+            python -m pytest --junitxml="$RUNNER_TEMP/reports/$TREE.xml" "${files[@]}" || true
+          fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: reports-${{ matrix.tree }}
+          path: ${{ runner.temp }}/reports/
+          if-no-files-found: ignore
+          overwrite: true
+
+  judge:
+    needs: [shard, replay]
+    # A job that is skipped writes no status, and leaves an earlier one standing.
+    if: always()
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: read
+      statuses: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: reports-*
+          path: ${{ runner.temp }}/reports
+          merge-multiple: true
+      - uses: _OWNER_/aep-gate@_COMMIT_
+        if: always()
+        with:
+          args: >-
+            --no-run
+            --junit unit=${{ runner.temp }}/reports/unit-*.xml
+            --red-junit ${{ runner.temp }}/reports/red.xml
+            --base-junit ${{ runner.temp }}/reports/base.xml
