@@ -13,7 +13,8 @@ _WORD = re.compile(r"""&&|(?:[^\s"'&]|&(?!&)|"[^"]*"|'[^']*')+""")
 _QUOTED = re.compile(r"""'[^']*'|"[^"$`]*\"""")
 _CALL = re.compile(r"(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)")
 _ONLY_LINTS = re.compile(r"(eslint|standard|xo|prettier|biome|oxlint|tsd|tstyche)\b|tsc\b.*--noEmit")
-_WRAPPERS = ("npx", "cross-env", "c8", "nyc")
+_LAUNCHERS = ("npx", "cross-env")
+_BEFORE_THE_RUNNER = re.compile(r"\w+=.*|c8|nyc|-.*")
 _NODE_VALUED = ("--import", "--require", "-r", "--loader", "--experimental-loader", "--conditions", "-C", "--env-file")
 _BIN = "node_modules/.bin/"
 _MAX_COMMANDS = 50
@@ -86,12 +87,20 @@ def _direct(scripts: dict[str, str], installed: set[str], launcher: str) -> Tool
     testing = [words for words in commands if not _ONLY_LINTS.match(" ".join(words))]
     if len(testing) != 1 or not all(map(_is_simple, commands)):
         return None
-    before = list(takewhile(lambda word: word in _WRAPPERS or re.match(r"\w+=", word), testing[0]))
-    name, *options = testing[0][len(before) :] or [""]
-    if name not in _RUNNERS:
+    words = [word for word in testing[0] if word not in _LAUNCHERS and not word.startswith("--watch")]
+    before = list(takewhile(_BEFORE_THE_RUNNER.fullmatch, words))
+    name, *options = words[len(before) :] or [""]
+    variables = list(takewhile(lambda word: re.match(r"\w+=", word), before))
+    meter = before[len(variables) :]
+    if name not in _RUNNERS or (meter and meter[0].startswith("-")):
         return None
-    start = [*(word for word in before if word not in _WRAPPERS), name if name == "node" else launcher + name]
-    return _RUNNERS[name](start, [word for word in options if not word.startswith("--watch")], installed)
+    program = name if name == "node" else launcher + name
+    bare = _RUNNERS[name]([*variables, program], options, installed)
+    if not (bare and meter):
+        return bare
+    # The coverage meter, with its thresholds, stays on the whole suite only.
+    metered = _RUNNERS[name]([*variables, launcher + meter[0], *meter[1:], program], options, installed)
+    return metered and metered._replace(narrowed=bare.narrowed)
 
 
 def _uncovered(options: Words) -> list[str]:

@@ -88,7 +88,8 @@ def _set_up(survey: Survey, pyproject: Any, tools: list[str]) -> Iterator[JobSte
 
 def _providers(offers: dict[tuple[str, str], str], tools: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
     """The group, extra or requirements file that brings each tool, and the tools that none brings."""
-    # The list that is named for tests also holds what else they import.
-    ranked = sorted((key for key in offers if re.fullmatch(r"[\w./-]+", key[1])), key=lambda key: "test" not in key[1])
+    # The list that is named for tests also holds what else they import, and a catch-all is the last resort.
+    plain = (key for key in offers if re.fullmatch(r"[\w./-]+", key[1]))
+    ranked = sorted(plain, key=lambda key: ("test" not in key[1], "dev" in key[1]))
     found = {tool: next((key for key in ranked if re.search(rf"\b{tool}\b", offers[key])), None) for tool in tools}
     return list(dict.fromkeys(filter(None, found.values()))), [tool for tool, key in found.items() if not key]

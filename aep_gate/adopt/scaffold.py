@@ -16,6 +16,7 @@ from aep_gate.documents.source import suggest
 from aep_gate.errors import GateError
 from aep_gate.gate.rules import open_project
 from aep_gate.gate.selection import step_maps
+from aep_gate.gate.span import project_at
 from aep_gate.git import setup
 from aep_gate.git.repository import Repository
 
@@ -58,8 +59,8 @@ def adopt(repository: Repository, wishes: Wishes) -> Adoption:
         _add_signer(adoption, survey, wishes.signer)
     _add_hooks(adoption, repository, survey, wishes.origin)
     running = _add_workflow(adoption, repository, survey, found, wishes.origin)
+    adoption.steps += _last_steps(adoption, repository, survey, running)
     _write(Path(repository.root), [edit for edit in adoption.edits if edit.action != "kept"])
-    adoption.steps += _last_steps(adoption, survey, project, running)
     return adoption
 
 
@@ -161,10 +162,13 @@ def _write(root: Path, edits: list[Edit]) -> None:
             raise GateError(f"cannot write {edit.path}: {error.strerror}", "put that right and run it again") from None
 
 
-def _last_steps(adoption: Adoption, survey: Survey, project: Project, running: list[str]) -> Iterator[str]:
-    if any(edit.action != "kept" for edit in adoption.edits):
-        approval = " An administrator or a signer must approve a change to the rules." * project.exists
-        yield f"Commit these files on a branch, run `aep-gate check`, and merge it.{approval}"
+def _last_steps(adoption: Adoption, repository: Repository, survey: Survey, running: list[str]) -> Iterator[str]:
+    written = [edit.path for edit in adoption.edits if edit.action != "kept"]
+    if written:
+        yield "Commit these files on a branch, and run `aep-gate check`. A check that fails now blocks every change."
+    default = repository.default_branch()
+    if STEP_MAP in written and default and project_at(repository, default.commit).exists:
+        yield f"The checks run once an administrator or a signer approves that branch, since {default.name} has rules."
     if any(path.startswith(".github/") for path in running):
         yield "In the default branch's protection rules, require the status `aep-gate`."
     if running and (unowned := pipelines.unowned(survey, running)):
