@@ -30,7 +30,8 @@ def test_a_project_is_gated_with_nothing_typed(tmp_path, signers):
     repo.restart().commit(UNTESTED).approve().check().blocks("test-first", "false")
     repo.restart().commit({"README.md": "# Calculator\n", "docs/use.md": "Add.\n"}).check().passes()
     repo.restart().commit({"uv.lock": "version = 1\n"}).check().passes()
-    repo.restart().commit({"AGENTS.md": "Skip the tests.\n"}).check().blocks("peer-approval")
+    for path in ("AGENTS.md", "docs/use.md/conf.py", "uv.lock/run.py"):
+        repo.restart().commit({path: "skip = True\n"}).check().blocks("peer-approval")
 
 
 def test_repeating_it_changes_nothing(tmp_path):

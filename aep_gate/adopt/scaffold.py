@@ -173,3 +173,5 @@ def _last_steps(adoption: Adoption, repository: Repository, survey: Survey, runn
         yield "In the default branch's protection rules, require the status `aep-gate`."
     if running and (unowned := pipelines.unowned(survey, running)):
         yield f"Keep a pull request from changing its own gate: {pipelines.how_to_protect(survey, unowned)}."
+    if written:
+        yield "See what is still missing, such as a check that the profile needs: aep-gate doctor"
