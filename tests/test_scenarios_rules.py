@@ -138,6 +138,23 @@ def test_moving_code_into_a_docs_path(project):
     repo.commit().check().passes()
 
 
+@pytest.mark.parametrize("hidden", ["x.lock/run.py", "docs/a.md/conf.py", "README.md/run.py", "LICENSE/run.py"])
+def test_code_in_a_folder_that_is_named_like_a_harmless_file(project, hidden):
+    harmless = "paths: [{match: ['*.lock', '/docs/**/*.md', /README.md, /LICENSE, /site], profile: gate.docs}]\n"
+    repo = project("gate.test-first", harmless, {"README.md": None})
+    repo.commit({hidden: "print()\n"}).check().blocks("test-first")
+    repo.restart().commit({hidden.partition("/run")[0].partition("/conf")[0]: "Words\n", "site/a.js": ""})
+    repo.check().passes()
+
+
+def test_a_declared_subject_does_not_make_evidence_about_it(project):
+    rule = "id: small\ntitle: S\nevidence: {kind: test_result, subject: 'service:pay'}\n"
+    repo = project("house", files={".engineering/principles/s.yaml": rule, ".engineering/profiles/h.yaml": HOUSE})
+    repo.commit({**FEATURE, **task(more="subject: service:pay\n")})
+    assert repo.check().blockers == {"small": "unknown"}
+    repo.on_main({STEPS: step_map(step(["true"], subject="service:pay"))}).check().passes()
+
+
 def test_an_edit_that_lands_under_a_stricter_floor(project):
     repo = project("gate.docs", "paths: [{match: /auth/**, profile: gate.standard}]\n", {"keys.md": "a\nb\nc\nd\n"})
     repo.commit({"keys.md": "a\nb\nc\nd\ne\n"}).check().passes()

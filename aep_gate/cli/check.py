@@ -14,13 +14,8 @@ _INVALID = ("documents-valid", "task-valid")
 # What is false only until the work is finished, or until a person has looked at it.
 _UNFINISHED_ROWS = ("change-exists", "no-objection", "workflow-complete")
 _UNFINISHED_TOPICS = (
-    "review",
-    "approval",
-    "test.first_result",
-    "evidence.",
-    "required_evidence.",
-    "specification.",
-    "artifact",
+    *("review", "approval", "test.first_result", "evidence.", "required_evidence."),
+    *("specification.", "artifact", "plan.steps.", "verify."),
 )
 
 

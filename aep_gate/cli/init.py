@@ -3,11 +3,13 @@
 import shlex
 import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
 
 from aep_gate.adopt import origin
 from aep_gate.adopt.scaffold import Wishes, adopt
 from aep_gate.adopt.signers import signer_line
 from aep_gate.cli import options, output
+from aep_gate.drive.install import install_guard
 from aep_gate.git.repository import Repository
 from aep_gate.git.setup import user_email
 
@@ -35,6 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--test-command", type=_command, default=(), metavar="LINE", help="what runs the tests (default: detected)"
     )
+    parser.add_argument(
+        "--agent", choices=["claude-code"], help="also run `guard` before each of this agent's tool calls"
+    )
     options.add_format(parser)
 
 
@@ -43,13 +48,14 @@ def run(arguments: Namespace) -> int:
     signer = arguments.signer and signer_line(arguments.signer, arguments.principal, user_email(repository))
     source = origin.given(arguments.source) if arguments.source else origin.installed()
     adoption = adopt(repository, Wishes(arguments.profile, signer, source, arguments.test_command))
+    notes = [*adoption.notes, *([install_guard(Path(repository.root))] if arguments.agent else [])]
     if arguments.format == "json":
         files = [{"path": edit.path, "action": edit.action} for edit in adoption.edits]
-        output.print_json({"tools": adoption.tools, "files": files, "notes": adoption.notes, "next": adoption.steps})
+        output.print_json({"tools": adoption.tools, "files": files, "notes": notes, "next": adoption.steps})
         return 0
     lines = [f"Found {', '.join(adoption.tools) or 'no known stack'}."]
     lines += [f"  {edit.action:<8} {edit.path}" for edit in adoption.edits]
-    lines += adoption.notes
+    lines += notes
     lines += ["", "Next:"] if adoption.steps else []
     lines += [f"  {n}. {textwrap.indent(step, ' ' * 5).lstrip()}" for n, step in enumerate(adoption.steps, start=1)]
     print(output.safe("\n".join(lines)))

@@ -1,5 +1,6 @@
 """The console script: finds the command, and turns exceptions into exit codes."""
 
+import gc
 import os
 import sys
 
@@ -10,19 +11,19 @@ from aep_gate.errors import GateError
 COMMANDS = {
     "check": "judge the branch",
     "validate": "report every problem in rules, tasks and artifacts",
-    "resolve": "show the principles, obligations and capabilities in force for a task",
-    "evaluate": "run the engine on the files given",
-    "explain": "say why an action is refused, or why a task is incomplete",
+    "init": "adopt the gate: write its settings, checks, hooks and workflow",
+    "start": "write a task, with a specification or a plan to fill in",
+    "doctor": "find what is wrong with the set-up",
     "approve": "sign an approval of the change or of an artifact",
     "waive": "sign a waiver of one principle or gate row",
     "attest": "sign records that were made elsewhere",
-    "start": "write a task, with a specification or a plan to fill in",
-    "contract": "list, show and check the file formats that the gate reads",
+    "resolve": "show the principles, obligations and capabilities in force for a task",
+    "evaluate": "run the engine on the files given",
+    "explain": "say why an action is refused, or why a task is incomplete",
     "drive": "walk a task through its step map",
     "guard": "answer a coding agent's tool call on standard input",
     "audit": "print a run's trail",
-    "init": "adopt the gate: write its settings, checks, hooks and workflow",
-    "doctor": "find what is wrong with the set-up",
+    "contract": "list, show and check the file formats that the gate reads",
     "workflow": "draw a workflow",
     "evidence": "list records and their age",
     "red-tree": "print a commit that holds the merge base with the branch's tests",
@@ -37,6 +38,8 @@ def main() -> int:
         from aep_gate.cli import guard
 
         return guard.run()
+    # A command is short and makes few cycles, so looking for them during imports and at exit is time lost.
+    gc.set_threshold(500_000)
     output.prepare()
     try:
         status = run(sys.argv[1:])
@@ -56,6 +59,8 @@ def main() -> int:
             raise
         print(f"aep-gate: internal error: {error!r:.300}; set AEP_GATE_DEBUG=1 for the traceback", file=sys.stderr)
         return 3
+    finally:
+        gc.freeze()
 
 
 def run(words: list[str]) -> int:

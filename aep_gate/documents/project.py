@@ -161,6 +161,7 @@ class Project:
             source = self._gate.source
             yield from check_reference(book.profiles, self.config.profile, source, ("profile",))
             yield from check_reference(book.step_maps, self.config.checks, source, ("checks",))
+            yield from check_reference(book.step_maps, self.config.drive, source, ("drive",))
             for index, rule in enumerate(self.config.paths):
                 yield from check_reference(book.profiles, rule.profile, source, ("paths", index, "profile"))
                 if rule.kind:

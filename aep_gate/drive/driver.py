@@ -44,7 +44,7 @@ def start(
         branch = Branch(repository.root, terms, clock())
         course, binding, trail = find_course(branch, named_map), branch.proposal.binding, runs.new()
         # Later commits and files cannot move the run to another task.
-        terms = terms._replace(task=terms.task or (None if binding.is_implicit else binding.task.id))
+        terms = terms._replace(task=terms.task or (binding.task.id if binding.is_named else None))
         initial = course.workflow.initial
         fresh = Position({}, [initial], [initial])
         replays = not Standing(branch, course, fresh, trail).topics.isdisjoint({*REPLAY_TOPICS, "test.exists"})

@@ -17,16 +17,16 @@ from aep_gate.engine.plan import Plan
 from aep_gate.errors import GateError
 from aep_gate.evidence.bench import Bench
 from aep_gate.evidence.checks import Check
-from aep_gate.evidence.coverage import percentages
-from aep_gate.evidence.replay import Replay, lost_tests
-from aep_gate.evidence.results import Case, Result, combined
-from aep_gate.gate import paths, red
+from aep_gate.evidence.replay import Replay
+from aep_gate.evidence.results import Result
+from aep_gate.gate import red
 from aep_gate.gate.advice import Adviser
 from aep_gate.gate.assess import assess, goal
 from aep_gate.gate.gather import Observed
 from aep_gate.gate.observe import Seen
+from aep_gate.gate.plan_report import plan_report
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection
-from aep_gate.gate.submit import evidence_for, trace_specifications
+from aep_gate.gate.submit import evidence_for, for_task, trace_specifications
 from aep_gate.git.cache import Cache
 from aep_gate.verdict import Finding, Row, Truth
 
@@ -48,22 +48,17 @@ def _records(event: Event) -> list[Record]:
 
 def keep_seen(trail: Trail, name: str, seen: Seen) -> None:
     """A report's tests and lines can be many, so they lie beside the trail."""
-    result = seen.result
-    fields = [result.cases, result.errors, result.findings, result.covered, result.files]
-    write_whole(
-        f"{trail.folder}/{name}", json.dumps([seen.name, seen.pool, seen.command, seen.output[-2000:], *fields])
-    )
+    stored = [seen.name, seen.pool, seen.command, seen.output[-2000:], seen.result.dump()]
+    write_whole(f"{trail.folder}/{name}", json.dumps(stored))
 
 
 def _seen(trail: Trail, event: Event) -> Seen:
     try:
         stored = json.loads(read_whole(f"{trail.folder}/{event['result']}") or b"")
-        name, (kind, suite), command, output, cases, errors, findings, covered, files = stored
+        name, (kind, suite), command, output, result = stored
     except ValueError:
         raise GateError(f"{trail.folder}/{event['result']} is missing or damaged", "start a new run") from None
-    lines = {path: {int(number): ran for number, ran in each.items()} for path, each in covered.items()}
-    result = Result([Case(*each) for each in cases], errors, 0, [Finding(*each) for each in findings], lines, "", files)
-    return Seen(name, (kind, suite), result, _records(event), command, output)
+    return Seen(name, (kind, suite), Result.load(result), _records(event), command, output)
 
 
 def bench_for(branch: Branch, checks: Sequence[Check]) -> Bench:
@@ -112,15 +107,9 @@ class Standing:
         if observed.on_head.files and not LOST_TEST_TOPICS.isdisjoint(self.topics):
             with bench_for(branch, checks) as bench:
                 base = red.on_the_base(bench, checks, branch.proposal.span.merge_base)
-            observed.base_fault = base.fault
-            if not base.fault:
-                observed.removed, observed.skipped = lost = lost_tests(base, observed.on_head)
-                observed.facts.update(zip(("test.removed", "test.newly_skipped"), map(len, lost), strict=True))
-        if covered := combined(each.result for each in observed.seen).covered:
-            change = branch.proposal.change
-            sources = ((file.new.path, file) for file in change.files if file.new)
-            changed = {path: change.lines(file, "+") for path, file in sources if paths.is_source(path, branch.rules)}
-            observed.facts.update(percentages(covered, changed))
+            observed.compare_with_base(base)
+        observed.measure_coverage(branch.proposal.change, branch.rules)
+        observed.facts.update(plan_report(branch.proposal, branch.rules, branch.people).facts)
         return observed
 
     def _final_replay(self, observed: Observed) -> Replay | None:
@@ -143,13 +132,13 @@ class Standing:
 
     @cached_property
     def _traced(self) -> tuple[Evidence, str, list[Finding]]:
-        branch, subject = self.branch, self.plans[0].task.subject
+        branch = self.branch
         evidence = evidence_for(
             branch.proposal, self.observed, branch.people, branch.artifacts, self.topics, branch.now
         )
         # The world moves on, so here a later record replaces an earlier one, and nothing is folded.
         records = (record for event in self.position.observations for record in _records(event))
-        later = [Submission(record.model_copy(update={"about": record.about or subject})) for record in records]
+        later = map(Submission, for_task(records, self.plans[0].task))
         evidence = evidence._replace(submissions=[*evidence.submissions, *later])
         asking = next((plan for plan in self.plans if any("specification" in topic for topic in plan.topics)), None)
         return trace_specifications(branch.proposal, asking, evidence, self.observed) if asking else (evidence, "", [])

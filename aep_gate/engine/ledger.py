@@ -33,8 +33,9 @@ class Evidence(NamedTuple):
     now: datetime
     facts: Facts = {}
     """Facts that the caller observed itself. They beat those of records."""
-    replayed: bool = False
-    """Whether only an `order` record can be the first test result, because submission order says nothing."""
+    vetted: bool = False
+    """Whether the caller gathered the records for this task itself. They then need no `about`, and since their order
+    says nothing, only an `order` record can be the first test result."""
 
 
 def is_about(record: Record, task: Task) -> bool:
@@ -64,7 +65,7 @@ class Ledger:
             for kind in lineage(artifact.kind):
                 self.artifacts_by_kind.setdefault(kind, []).append(artifact)
 
-        submissions = [each for each in evidence.submissions if is_about(each.record, plan.task)]
+        submissions = [each for each in evidence.submissions if evidence.vetted or is_about(each.record, plan.task)]
         self.by_kind: dict[str, list[Submission]] = {}
         for each in submissions:
             if each.reach == "all":
@@ -100,13 +101,13 @@ class Ledger:
         """The facts before the engine binds its own, which is what `evidence.missing` is counted against."""
         self.facts: Facts = {
             **self.observed,
-            **_sequence_facts([each for each in heard if each.reach != "subject"], evidence.replayed),
+            **_sequence_facts([each for each in heard if each.reach != "subject"], evidence.vetted),
             "approvals.granted": sum(facts[f"approval.{name}.granted"] is True for name in approvals),
             "evidence.lapsed": len(heard) - len(live),
         }
 
 
-def _sequence_facts(submissions: list[Submission], replayed: bool) -> Facts:
+def _sequence_facts(submissions: list[Submission], vetted: bool) -> Facts:
     facts: dict[str, FactValue] = {}
     counts: dict[str, int] = {}
     for position, (record, reach, _) in enumerate(submissions, start=1):
@@ -116,7 +117,7 @@ def _sequence_facts(submissions: list[Submission], replayed: bool) -> Facts:
             facts[f"evidence.count.{record.kind}"] = counts[record.kind] = counts.get(record.kind, 0) + 1
         elif is_test and outcome(record) is not None:
             facts["test.exists"] = True
-        if not (is_test and replayed and reach == "all"):
+        if not (is_test and vetted and reach == "all"):
             facts.setdefault(f"evidence.first_seq.{record.kind}", position)
             if is_test:
                 facts.setdefault("test.first_result", result(record))

@@ -8,16 +8,15 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from aep_gate.evidence import scratch
 from aep_gate.evidence.checks import Check, Run, run_step
 from aep_gate.evidence.process import Exit, Progress, step_environment
-from aep_gate.evidence.results import Case, Result
+from aep_gate.evidence.results import Result
 from aep_gate.git.cache import Cache
 from aep_gate.git.checkout import work_tree_holds
 from aep_gate.git.repository import Repository
-from aep_gate.verdict import Finding
 
 Watcher = Callable[[str], Progress | None]
 """Given a label for a command that is about to run, how to show its progress."""
@@ -142,15 +141,9 @@ def _is_worth_keeping(run: Run) -> bool:
 
 
 def _dump(run: Run) -> bytes:
-    reports = {key: [r.cases, r.errors, r.warnings, r.findings, r.covered, r.files] for key, r in run.reports.items()}
-    return json.dumps([run.exit, run.command, reports]).encode()
+    return json.dumps([run.exit, run.command, {key: each.dump() for key, each in run.reports.items()}]).encode()
 
 
 def _load(data: bytes) -> Run:
-    def result(cases: Any, errors: int, warnings: int, findings: Any, covered: Any, files: int) -> Result:
-        lines = {path: {int(number): ran for number, ran in each.items()} for path, each in covered.items()}
-        found = [Finding(*each) for each in findings]
-        return Result([Case(*case) for case in cases], errors, warnings, found, lines, files=files)
-
     ending, command, reports = json.loads(data)
-    return Run(Exit(*ending), {key: result(*fields) for key, fields in reports.items()}, command=command)
+    return Run(Exit(*ending), {key: Result.load(each) for key, each in reports.items()}, command=command)

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -58,6 +59,13 @@ def expand(words: Sequence[str], values: Mapping[str, str], changed_tests: Seque
     return expanded
 
 
+def _for_a_person(words: Sequence[str]) -> Sequence[str]:
+    """The command without the options that send its report to a file, where they can be told apart."""
+    reporting = [word for word in words if re.search(r"\{run_directory\}|junit|sarif", word)]
+    is_plain = all(re.fullmatch(r"--[\w.-]+=\S+", word) for word in reporting)
+    return [word for word in words if word not in reporting] if is_plain else words
+
+
 def read_report(form: str, path: str) -> Result:
     """One JUnit, SARIF or coverage file."""
     from aep_gate.evidence import coverage, junit, sarif
@@ -95,7 +103,9 @@ def run_step(
     before = {pattern: written(pattern) for _, pattern in outputs}
     words = expand(step.run, values, changed_tests)
     run = Run(run_command(words, directory, environment, step.timeout or timeout, progress))
-    run.command = shlex.join(expand(step.run, {"run_directory": "/tmp", "task": "task.yaml"}, changed_tests))
+    run.command = shlex.join(
+        expand(_for_a_person(step.run), {"run_directory": "/tmp", "task": "task.yaml"}, changed_tests)
+    )
     for form, pattern in outputs:
         key = f"{form}:{pattern}"
         result = run.reports[key] = Result()

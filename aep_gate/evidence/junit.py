@@ -66,9 +66,10 @@ class _Reader:
 
     def _close(self, attributes: dict[str, str]) -> None:
         suite, suite_name, suite_file = self.suites[-1]
-        owner, name = attributes.get("classname") or suite_name, attributes.get("name", "")
-        if owner == "test" and suite_name:
-            owner = suite_name  # node's own runner gives every case that class.
+        owner, name = attributes.get("classname", "").strip(), attributes.get("name", "").strip()
+        # node's own runner gives every case the class `test`, and jest repeats the name there.
+        if not owner or (owner == "test" and suite_name) or (owner == name and " " in attributes["name"]):
+            owner = suite_name.removeprefix("undefined")
         case = Case(intern(owner), name, self.status, intern(attributes.get("file") or suite_file))
         if self.status == FAILED:
             case = self._located(case, attributes.get("line", ""))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from aep_gate.verdict import Finding
 
@@ -68,6 +68,17 @@ class Result:
 
     def named(self, status: str) -> set[str]:
         return {case.id for case in self.cases if case.status == status}
+
+    def dump(self) -> list[Any]:
+        """As JSON's values."""
+        return [self.cases, self.errors, self.warnings, self.findings, self.covered, self.fault, self.files]
+
+    @staticmethod
+    def load(dumped: list[Any]) -> "Result":
+        cases, errors, warnings, findings, covered, fault, files = dumped
+        lines = {path: {int(number): ran for number, ran in each.items()} for path, each in covered.items()}
+        found = [Finding(*each) for each in findings]
+        return Result([Case(*each) for each in cases], errors, warnings, found, lines, fault, files)
 
     def add(self, other: "Result") -> None:
         """Pessimistically: failures add up, and one fault spoils the whole."""

@@ -10,9 +10,11 @@ from aep_gate.gate.gather import NOT_RUN, Observed
 from aep_gate.gate.observe import Seen, claims
 from aep_gate.gate.people import People
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, evidence_behind
+from aep_gate.gate.submit import NO_SPECIFICATION, NOT_APPROVED
 from aep_gate.verdict import Finding, Row, Truth
 
 _PEOPLE = ("person", "review", "approval", "verifier:human", "evidence:review", "evidence:approval")
+_SPECIFICATION = ("specification.", "evidence:specification", "artifact:specification", "artifact.specification")
 _RANK = {Truth.FALSE: 0, Truth.UNKNOWN: 1, Truth.TRUE: 2}
 
 
@@ -28,7 +30,7 @@ class Adviser:
 
     def advise(self, rule_rows: Iterable[Row], gate_rows: Iterable[Row]) -> list[Row]:
         """A failing check is told in the rule's row that it fails, and has a row of its own only if there is none."""
-        rows = _each_once(rule_rows)
+        rows = _without_echoes(_each_once(rule_rows))
         told: list[Seen] = []
         for index, row in enumerate(rows):
             if row.truth is not Truth.TRUE:
@@ -41,12 +43,14 @@ class Adviser:
 
     def _explained(self, row: Row, untold: Sequence[Seen], causes: Sequence[Seen]) -> Row:
         reports = [each.row() for each in untold]
-        hints = [self._hint(topic) for topic, _ in sorted(row.topics, key=lambda topic: _RANK[topic[1]])]
-        if causes:
-            hints = [("", causes[0].row().next)]
-        details = [row.detail, *(report.detail for report in reports), *(detail for detail, _ in hints)]
+        topics = [topic for topic, _ in sorted(row.topics, key=lambda topic: _RANK[topic[1]])]
+        hints = [("", causes[0].row().next)] if causes else list(map(self._hint, topics))
+        told = [detail for detail in (*(each.detail for each in reports), *(each for each, _ in hints)) if detail]
+        # Beside the reason, the bare value of a row's one fact adds nothing.
+        is_bare = len(topics) == 1 and row.detail.startswith(("unobserved: ", "test.first_result = "))
+        details = told if told and is_bare else [row.detail, *told]
         findings = [*row.findings, *(finding for report in reports for finding in report.findings)]
-        if any(topic.startswith("specification.") for topic, _ in row.topics):
+        if any(topic.startswith("specification.") for topic in topics):
             findings += self.unmet_requirements
         step = next((step for _, step in hints if step), "aep-gate check  # after putting this right")
         return replace(row, detail="; ".join(dict.fromkeys(filter(None, details))), next=step, findings=tuple(findings))
@@ -57,30 +61,28 @@ class Adviser:
         if topic.startswith(_PEOPLE):
             return self._about_people(topic)
         if topic in REPLAY_TOPICS and observed.replay and observed.replay.detail != NOT_RUN:
-            step = "aep-gate check  # after adding a test that fails without the change"
-            return observed.replay.detail, step
+            return observed.replay.detail, "aep-gate check  # after adding a test that fails without the change"
         if topic in LOST_TEST_TOPICS and observed.base_fault != NOT_RUN:
-            lost = observed.removed if topic == "test.removed" else observed.skipped
-            return observed.base_fault or listed(
-                lost
-            ), "aep-gate check  # after restoring the tests, or with a waiver of tests-kept"
-        if topic.startswith(
-            ("specification.", "evidence:specification", "artifact:specification", "artifact.specification")
-        ):
-            start = (
-                f"aep-gate start {shlex.quote(self.task)} --profile {self.profile}  # writes a specification to fill in"
-            )
-            if self.specification.startswith("no specification") or not (self.specification or self.unmet_requirements):
-                return self.specification, start
-            if self.unmet_requirements:
-                return "", "aep-gate check  # after tracing each requirement to a passing test"
-            if "not approved" in self.specification or topic.startswith("artifact"):
-                return self.specification, f"{self.people.how_to_approve()}, once its status is `approved`"
+            lost = listed(observed.removed if topic == "test.removed" else observed.skipped)
+            return observed.base_fault or lost, "aep-gate check  # after restoring the tests, or with a waiver"
+        if topic.startswith(_SPECIFICATION) and (hint := self._about_the_specification(topic)):
+            return hint
         if topic.startswith(PLAN_FAMILIES):
             return "", f"aep-gate start {shlex.quote(self.task)} --plan  # writes a plan to fill in"
         if topic.startswith(("artifact:", "artifact.")) and not evidence_behind(topic):
             return "", "aep-gate contract show planning-document  # then add it under .engineering/planning/"
         return self._about_checks(topic) if evidence_behind(topic) else ("", "")
+
+    def _about_the_specification(self, topic: str) -> tuple[str, str] | None:
+        if self.specification == NO_SPECIFICATION:
+            start = f"aep-gate start {shlex.quote(self.task)} --profile {self.profile}"
+            return self.specification, f"{start}  # writes a specification to fill in"
+        if topic.startswith("artifact") or self.specification == NOT_APPROVED:
+            by = "a person other than the author, with the specification's status `approved`"
+            return "" if topic.startswith("artifact") else NOT_APPROVED, self.people.how_to_approve(by=by)
+        if self.unmet_requirements:
+            return "", "aep-gate check  # after tracing each requirement to a passing test"
+        return (self.specification, self._about_checks(topic)[1]) if self.specification else None
 
     def _about_checks(self, topic: str) -> tuple[str, str]:
         observed, kind = self.observed, evidence_behind(topic)
@@ -123,6 +125,14 @@ def _is_behind(seen: Seen, row: Row) -> bool:
         if kind == "coverage" or (evidence_behind(topic) == kind and (kind != "test_result" or named == suite)):
             return True
     return False
+
+
+def _without_echoes(rows: Sequence[Row]) -> list[Row]:
+    """Drops a guard or a completion condition that is unmet only for what a principle's blocking rows already say."""
+    said = {topic for row in rows if row.blocks and row.id for topic in row.topics}
+    if any(topic.startswith("evidence:") for topic, _ in said):
+        said.add(("evidence.missing", Truth.FALSE))
+    return [row for row in rows if row.id or not row.topics or not said.issuperset(row.topics)]
 
 
 def _each_once(rows: Iterable[Row]) -> list[Row]:

@@ -61,6 +61,7 @@ def relaxations(planned: Planned, outcome: Outcome, evidence: Evidence) -> Itera
         for path, value in task.constraints.facts.items()
         if undeclared.facts.get(path) != plan.facts[path]
     ]
+    said += [f"subject {task.subject}"] if task.subject else []
     said += [f"removing {name}" for name in task.principle_overrides.remove]
     without = assess(undeclared, evidence)
     in_force = {principle.id for principle in plan.principles}

@@ -17,6 +17,7 @@ from aep_gate.gate.reports import Named
 from aep_gate.gate.request import Request
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection, needs_checks, select
 from aep_gate.git.cache import Cache
+from aep_gate.git.change import Change
 from aep_gate.verdict import Truth
 
 NOT_RUN = "the checks were not run"
@@ -39,6 +40,23 @@ class Observed:
     @property
     def on_head(self) -> Result:
         return combined(each.result for each in self.seen if each.pool[0] in ("test_result", "contract_result"))
+
+    def compare_with_base(self, base: Result) -> None:
+        head = self.on_head
+        self.base_fault = base.fault or head.fault or ("" if head.files else "no report names the head's tests")
+        if not self.base_fault:
+            self.removed, self.skipped = lost_tests(base, head)
+            self.facts.update({"test.removed": len(self.removed), "test.newly_skipped": len(self.skipped)})
+
+    def measure_coverage(self, change: Change, rules: Project) -> None:
+        """`change` must end in the tree that the checks ran on, so that its line numbers are the reports'."""
+        reports = combined(each.result for each in self.seen if each.result.covered or each.pool[0] == "coverage")
+        if reports.covered and not reports.fault:
+            from aep_gate.evidence.coverage import percentages
+
+            sources = ((file.new.path, file) for file in change.files if file.new)
+            changed = {path: change.lines(file, "+") for path, file in sources if paths.is_source(path, rules)}
+            self.facts.update(percentages(reports.covered, changed))
 
 
 def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[str], request: Request) -> Observed:
@@ -83,9 +101,9 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
                 if request.run and not given_base
                 else None
             )
-            _compare_with_base(observed, given_base or ran or Result(fault=NOT_RUN))
+            observed.compare_with_base(given_base or ran or Result(fault=NOT_RUN))
     observed.lasting = bench.lasting and not has_horizon
-    observed.facts.update(_coverage(observed, proposal, rules))
+    observed.measure_coverage(proposal.effect, rules)
     return observed
 
 
@@ -101,24 +119,3 @@ def _replay(observed: Observed, bench: Bench, named: Named, request: Request, ba
     if not observed.selection.on_red:
         return Replay(Truth.UNKNOWN, "the step map has no test step to replay")
     return tests.replay(bench, observed.selection.on_red, observed.on_head)
-
-
-def _compare_with_base(observed: Observed, base: Result) -> None:
-    head = observed.on_head
-    observed.base_fault = base.fault or head.fault or ("" if head.files else "no report names the head's tests")
-    if not observed.base_fault:
-        observed.removed, observed.skipped = lost_tests(base, head)
-        observed.facts.update({"test.removed": len(observed.removed), "test.newly_skipped": len(observed.skipped)})
-
-
-def _coverage(observed: Observed, proposal: Proposal, rules: Project) -> dict[str, float]:
-    covered = combined(each.result for each in observed.seen).covered
-    if not covered or any(
-        each.result.fault for each in observed.seen if each.result.covered or each.pool[0] == "coverage"
-    ):
-        return {}
-    from aep_gate.evidence.coverage import percentages
-
-    effect = proposal.effect
-    changed = {f.new.path: effect.lines(f, "+") for f in effect.files if f.new and paths.is_source(f.new.path, rules)}
-    return percentages(covered, changed)

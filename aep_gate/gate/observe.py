@@ -1,5 +1,6 @@
 """Step 5, on what would land: the checks that the gate runs, and the reports that it is handed."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,6 +19,7 @@ from aep_gate.gate.request import Request
 from aep_gate.verdict import Finding, Row, Truth
 
 _FINDINGS_KEPT = 50
+_PLACE = re.compile(r"\w\.[A-Za-z]{1,6}(:\[?|\()[0-9]+")
 _SHARD_KINDS = {"static-analysis": ("static_analysis", ""), "coverage": ("coverage", "")}
 
 
@@ -53,10 +55,8 @@ class Seen:
         elif findings:
             detail = f"{self.name}: {len(findings)} failing"
         else:
-            lines = [line.strip()[:160] for line in self.output.splitlines() if line.strip()]
-            detail = f"{self.name}: {result.fault or 'failed'}" + (
-                f"; it printed: {' / '.join(lines[-3:])}" if lines else ""
-            )
+            printed = _telling_lines(self.output)
+            detail = f"{self.name}: {result.fault or 'failed'}" + (printed and f"; it printed: {printed}")
         again = self.command or "aep-gate check  # once the reports are complete and green"
         return Row(
             f"check {self.name} passed",
@@ -67,6 +67,13 @@ class Seen:
             f"check:{self.name}",
             findings=tuple(findings[:_FINDINGS_KEPT]),
         )
+
+
+def _telling_lines(output: str) -> str:
+    """The first lines that name a place in a file and the last line, else the last few."""
+    lines = [line.strip()[:160] for line in output.splitlines() if line.strip()]
+    placed = [line for line in lines[:-1] if _PLACE.search(line)]
+    return " / ".join([*placed[:2], lines[-1]] if placed else lines[-3:])
 
 
 def _has_failed(record: Record) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from aep_gate.documents.config import GateConfig, matcher
@@ -10,7 +11,7 @@ from aep_gate.documents.model import FactValue
 from aep_gate.documents.project import HOME, Project
 
 _TEST_FILE = re.compile(
-    r"(^|/)(test_[^/]*\.(py|rb|c|cc|cpp)|tests\.py|[^/]*_(test|spec)\.\w+|[^/]*\.(test|spec)\.[cm]?[jt]sx?|test\.[cm]?[jt]s"
+    r"(^|/)(test_[^/]*\.(py|rb|c|cc|cpp)|tests\.py|[^/]*_test\.\w+|[^/]*_spec\.(rb|lua|cr|[jt]s)|[^/]*\.(test|spec)\.[cm]?[jt]sx?|test\.[cm]?[jt]s"
     r"|[^/]*[a-z0-9]Tests?\.(java|kt|scala|cs|php|swift))$"
 )
 _TEST_SUPPORT = re.compile(
@@ -84,13 +85,24 @@ def floors(paths: Iterable[str], rules: Project) -> dict[Floor, list[str]]:
     """The changed paths by floor. The first rule that matches a path decides."""
     default = Floor(split_ref(rules.floor_profile)[0], "feature", ())
     choices = [
-        (
-            matcher(rule.match),
-            Floor(split_ref(rule.profile or default.profile)[0], rule.kind or default.kind, tuple(rule.facts.items())),
-        )
+        Floor(split_ref(rule.profile or default.profile)[0], rule.kind or default.kind, tuple(rule.facts.items()))
         for rule in rules.config.paths
     ]
     found: dict[Floor, list[str]] = {}
     for path in paths:
-        found.setdefault(next((floor for matches, floor in choices if matches(path)), default), []).append(path)
+        for rule, floor in zip(rules.config.paths, choices, strict=True):
+            if matcher(rule.match)(path):
+                found.setdefault(floor, []).append(path)
+                if any(_surely_means(pattern, path) for pattern in rule.match):
+                    break
+        else:
+            found.setdefault(default, []).append(path)
     return found or {default: []}
+
+
+def _surely_means(pattern: str, path: str) -> bool:
+    """`*.lock` also matches all that is in a folder named `x.lock`, which is no lock file. Both floors then hold."""
+    name = pattern.rpartition("/")[2]
+    is_named_like_a_file = "." in name[1:] or name.isupper()
+    fits = not is_named_like_a_file or fnmatchcase(path.rpartition("/")[2], name)
+    return fits and not pattern.startswith("!") and matcher((pattern,))(path)

@@ -87,7 +87,7 @@ def _profiles(floor: Floor, binding: Binding) -> Iterator[tuple[str, bool]]:
 
 def _bare(task: Task, kind: str) -> Task:
     nothing = {"constraints": Constraints.model_construct(), "principle_overrides": Overrides.model_construct()}
-    return task.model_copy(update={"kind": kind, **nothing})
+    return task.model_copy(update={"kind": kind, "subject": None, **nothing})
 
 
 def _resolve(

@@ -1,13 +1,14 @@
 """What the engine is given: the records in the order that makes its ordering facts true, and the artifacts."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 
 from aep_gate.documents.artifacts import Artifact
 from aep_gate.documents.facts import PLAN_FAMILIES
 from aep_gate.documents.model import Facts
 from aep_gate.documents.records import DiffRecord, Record, SpecificationRecord, TestResult, Verification
+from aep_gate.documents.task import Task
 from aep_gate.documents.vocabulary import APPROVED_STATUSES, RETIRED_STATUSES, lineage
 from aep_gate.engine.execution import Execution
 from aep_gate.engine.ledger import Evidence, Submission, is_about
@@ -22,6 +23,9 @@ from aep_gate.gate.observe import spoiled
 from aep_gate.gate.people import People
 from aep_gate.gate.proposal import Proposal
 from aep_gate.verdict import Finding, Truth
+
+NO_SPECIFICATION = "no specification specifies this task"
+NOT_APPROVED = "its requirements are met, and the specification is not approved yet"
 
 _READS_ARTIFACTS = re.compile(
     r"artifact[.:]|review:|review\.[^.]+\.|specification\.|evidence.*(specification|ess_conformance)|verifier:human"
@@ -58,17 +62,17 @@ def evidence_for(
         )
         submissions.append(Submission(origin, serves="provenance-tracking"))
     records = [*(record for each in observed.seen for record in each.records), *people.attested]
-    records = [record for record in records if not record.about or is_about(record, task)]
-    submissions += map(Submission, (*fold(records, spoiled(observed.seen)), *people.records(now)))
+    submissions += map(Submission, (*fold(for_task(records, task), spoiled(observed.seen)), *people.records(now)))
     graph: list[Artifact] = []
     if reads_artifacts(topics):
         graph = artifacts.graph(people, implicit=proposal.binding.is_implicit)
         submissions += artifacts.reviews(people, now)
-    if task.subject:
-        submissions = [
-            each._replace(record=each.record.model_copy(update={"about": task.subject})) for each in submissions
-        ]
-    return Evidence(submissions, graph, now, {**_absent_kinds(graph, topics), **observed.facts}, replayed=True)
+    return Evidence(submissions, graph, now, {**_absent_kinds(graph, topics), **observed.facts}, vetted=True)
+
+
+def for_task(records: Iterable[Record], task: Task) -> list[Record]:
+    """What the gate observed is about the task that it judges, unless the record says otherwise."""
+    return [record for record in records if not record.about or is_about(record, task)]
 
 
 def _absent_kinds(graph: Sequence[Artifact], topics: Collection[str]) -> Facts:
@@ -84,7 +88,7 @@ def trace_specifications(
     own = list(_specifications_of(plan, evidence))
     approved = [artifact for artifact in own if artifact.status in APPROVED_STATUSES]
     if not own:
-        return evidence, "no specification specifies this task", []
+        return evidence, NO_SPECIFICATION, []
     if not observed.seen:
         return evidence, "no check has run to trace it to", []
     facts = Execution.start(plan, evidence).facts
@@ -111,7 +115,7 @@ def trace_specifications(
             Finding("no requirement names a passing test in a file that this branch adds or changes", path or "", 1)
         )
     if not approved and not unmet:
-        return evidence, f"all {total} requirements are met, and the specification is not approved yet", []
+        return evidence, NOT_APPROVED, []
     record: Record = make(
         SpecificationRecord,
         "specification",
@@ -119,7 +123,6 @@ def trace_specifications(
         evidence.now,
         satisfied=not unmet,
         artifact=(approved or own)[0].id,
-        about=plan.task.subject,
         requirements_total=total,
         requirements_satisfied=max(0, total - len(unmet)),
         unsatisfied=tuple(map(str, unmet)),
