@@ -32,14 +32,23 @@ COMMANDS = {
 }
 
 
-def main() -> int:
+def main() -> None:
+    # A command is short and makes few cycles: looking for them, and taking the interpreter apart, is time lost.
+    gc.set_threshold(500_000)
+    status = _exit_status()
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
+
+
+def _exit_status() -> int:
     if sys.argv[1:] == ["guard"]:
         # It runs on every tool call of an agent, and has its own exit codes.
         from aep_gate.cli import guard
 
         return guard.run()
-    # A command is short and makes few cycles, so looking for them during imports and at exit is time lost.
-    gc.set_threshold(500_000)
     output.prepare()
     try:
         status = run(sys.argv[1:])
@@ -52,15 +61,12 @@ def main() -> int:
         print("aep-gate: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 2
     except Exception as error:
         if os.environ.get("AEP_GATE_DEBUG"):
             raise
         print(f"aep-gate: internal error: {error!r:.300}; set AEP_GATE_DEBUG=1 for the traceback", file=sys.stderr)
         return 3
-    finally:
-        gc.freeze()
 
 
 def run(words: list[str]) -> int:

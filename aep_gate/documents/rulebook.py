@@ -15,6 +15,7 @@ from aep_gate.documents.parsing import Parsed, parse
 from aep_gate.documents.principle import Principle
 from aep_gate.documents.profile import MergedProfile, Profile, merge_profiles
 from aep_gate.documents.protocol import Protocol, merge_protocols
+from aep_gate.documents.requirements import Requirements
 from aep_gate.documents.source import Source
 from aep_gate.documents.step_map import StepMap
 from aep_gate.documents.vocabulary import lineage
@@ -105,6 +106,9 @@ class Shelf(Generic[D]):
 
 class Rulebook:
     def __init__(self, layers: Iterable[Layer], *, built_in: bool) -> None:
+        # Built first, its validator is shared by every kind that holds requirements, and not built anew for each.
+        Requirements.model_rebuild()
+
         def folder(kind: str) -> str | None:
             return FOLDERS[kind] if built_in else None
 

@@ -15,6 +15,7 @@ from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, StepEvidence
 from aep_gate.errors import GateError
 from aep_gate.evidence.process import Exit, Progress, redact, run_command
 from aep_gate.evidence.results import FAILED, PASSED, Case, Result
+from aep_gate.verdict import Finding
 
 MAX_REPORT_BYTES = 512 * 2**20
 WHOLE_COMMAND = "(the command)"
@@ -135,13 +136,13 @@ def relocate(result: Result, directory: str) -> None:
     def moved(text: str) -> str:
         for prefix in prefixes:
             text = text.replace(prefix, "")
-        return text
+        return redact(text)
 
     for index, case in enumerate(result.cases):
-        if case.message or case.file.startswith("/") or case.owner.startswith("/") or case.name.startswith("/"):
+        if case.message or "/" in (case.file[:1], case.owner[:1], case.name[:1]):
             texts = {key: moved(getattr(case, key)) for key in ("owner", "name", "file", "message")}
             result.cases[index] = case._replace(**texts)  # type: ignore[arg-type]
-    result.findings = [finding._replace(path=moved(finding.path)) for finding in result.findings]
+    result.findings = [Finding(moved(each.message), moved(each.path), each.line) for each in result.findings]
     result.covered = {moved(path).removeprefix("./"): lines for path, lines in result.covered.items()}
 
 

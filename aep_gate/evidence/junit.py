@@ -39,7 +39,7 @@ class _Reader:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "testcase":
             self.case, self.message, self.trace = attributes, "", ""
-            self.status = _STATUS_WORDS.get(attributes.get("status", "").lower(), PASSED)
+            self.status = _STATUS_WORDS.get(attributes["status"].lower(), PASSED) if "status" in attributes else PASSED
         elif tag in ("failure", "error"):
             self.admitted, self.status, self.in_failure = True, FAILED, True
             self.message = self.message or attributes.get("message", "")
@@ -74,8 +74,8 @@ class _Reader:
         if self.status == FAILED:
             case = self._located(case, attributes.get("line", ""))
         key = (suite, owner, name) if name else len(self.cases)
-        earlier = self.cases.get(key)
-        if earlier is None or _WORST_LAST.index(case.status) > _WORST_LAST.index(earlier.status):
+        earlier = self.cases.setdefault(key, case)
+        if earlier is not case and _WORST_LAST.index(case.status) > _WORST_LAST.index(earlier.status):
             self.cases[key] = case
 
     def _located(self, case: Case, line: str) -> Case:

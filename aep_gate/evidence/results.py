@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter, countOf
 from typing import Any, NamedTuple
 
 from aep_gate.verdict import Finding
@@ -64,7 +65,7 @@ class Result:
     """How many reports it was read from."""
 
     def count(self, status: str) -> int:
-        return sum(case.status == status for case in self.cases)
+        return countOf(map(attrgetter("status"), self.cases), status)
 
     def named(self, status: str) -> set[str]:
         return {case.id for case in self.cases if case.status == status}

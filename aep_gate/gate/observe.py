@@ -23,7 +23,7 @@ _PLACE = re.compile(r"\w\.[A-Za-z]{1,6}(:\[?|\()[0-9]+")
 _SHARD_KINDS = {"static-analysis": ("static_analysis", ""), "coverage": ("coverage", "")}
 
 
-@dataclass
+@dataclass(eq=False)
 class Seen:
     """What one check, or one group of reports, showed."""
 

@@ -48,23 +48,31 @@ class Repository:
         return Snapshot(self.objects, object_id)
 
     @cached_property
+    def _listing(self) -> list[list[str]]:
+        """Each branch's full name, commit and symbolic target, and `*` if it is checked out."""
+        form = "--format=%(refname)%09%(objectname)%09%(symref)%09%(HEAD)"
+        listing = self.git.run("for-each-ref", form, "refs/heads", "refs/remotes")
+        return [line.split("\t") for line in listing.split("\n") if line]
+
+    @property
+    def _checked_out(self) -> list[str] | None:
+        return next((entry for entry in self._listing if entry[3] == "*"), None)
+
+    @cached_property
     def _refs(self) -> dict[str, tuple[str, str]]:
-        listing = self.git.run(
-            "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes"
-        )
-        return {
-            name: (commit, target) for name, commit, target in (line.split(" ") for line in listing.split("\n") if line)
-        }
+        return {name: (commit, target) for name, commit, target, _ in self._listing}
 
     @cached_property
     def remote(self) -> str | None:
+        if any(name.startswith("refs/remotes/origin/") for name in self._refs):
+            return "origin"
         remotes = self.git.run("remote").split()
         return "origin" if "origin" in remotes else next(iter(remotes), None)
 
     @cached_property
     def current_branch(self) -> str:
         """The checked-out branch, also in the middle of a rebase. Empty when HEAD is detached."""
-        name = self.git.ask("symbolic-ref", "-q", "HEAD") or ""
+        name = self._checked_out[0] if self._checked_out else self.git.ask("symbolic-ref", "-q", "HEAD") or ""
         for folder in () if name else ("rebase-merge", "rebase-apply"):
             with suppress(OSError):
                 name = os.fsdecode(Path(self.git_dir, folder, "head-name").read_bytes()).strip()
@@ -73,7 +81,7 @@ class Repository:
     @cached_property
     def head(self) -> str | None:
         """None before the first commit."""
-        return self.commit_of("HEAD")
+        return self._checked_out[1] if self._checked_out else self.commit_of("HEAD")
 
     def commit_of(self, revision: str) -> str | None:
         return self.git.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -123,7 +131,8 @@ class Repository:
         done = self.git.ask(
             "fetch", *options, *depths, "--end-of-options", self.remote, *wanted, **self.fetch_variables
         )
-        self.__dict__.pop("_refs", None)
+        for stale in ("_listing", "_refs"):
+            self.__dict__.pop(stale, None)
         return done is not None
 
     def obtain(self, commit: str) -> bool:
