@@ -206,6 +206,13 @@ def test_the_index_is_what_is_validated(repo):
     assert [repo.gate("validate", *words).status for words in ((), ("--staged",), ("--staged",))] == [0, 1, 1]
 
 
+def test_huge_files_are_not_read(repo):
+    repo.commit({**FEATURE, "huge.txt": b"line\n" * (13 * 2**20)})
+    assert repo.check().passes().json["diff"]["lines_added"] == 8
+    repo.git("mv", "huge.txt", ".engineering/artifacts.yaml")
+    assert "artifacts.yaml is larger than 16 MiB" in repo.gate("validate", "--staged").err
+
+
 def test_a_linked_rule_is_refused(repo):
     repo.write({"elsewhere/a.yaml": "id: a\ntitle: A\nrequires: diff.exists\n"})
     (repo.path / ".engineering/principles").symlink_to("../elsewhere")

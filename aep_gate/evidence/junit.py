@@ -70,7 +70,9 @@ class _Reader:
         # node's own runner gives every case the class `test`, and jest repeats the name there.
         if not owner or (owner == "test" and suite_name) or (owner == name and " " in attributes["name"]):
             owner = suite_name.removeprefix("undefined")
-        case = Case(intern(owner), name, self.status, intern(attributes.get("file") or suite_file))
+        file = intern(attributes["file"]) if "file" in attributes else suite_file
+        # `_make` skips the argument handling of a call, which shows with 100,000 cases.
+        case = Case._make((intern(owner), name, self.status, file, 0, ""))
         if self.status == FAILED:
             case = self._located(case, attributes.get("line", ""))
         key = (suite, owner, name) if name else len(self.cases)

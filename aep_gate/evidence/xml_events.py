@@ -26,10 +26,14 @@ def stream(
     parser.buffer_text = True
     depth = 0
 
+    def on_root(tag: str, attributes: dict[str, str]) -> None:
+        if tag not in roots:
+            refuse(path, f"not a {form} report: its root is <{tag}>", parser.CurrentLineNumber)
+        parser.StartElementHandler = on_start
+        on_start(tag, attributes)
+
     def on_start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth
-        if not depth and tag not in roots:
-            refuse(path, f"not a {form} report: its root is <{tag}>", parser.CurrentLineNumber)
         depth += 1
         if depth > MAX_DEPTH:
             refuse(path, f"the report nests deeper than {MAX_DEPTH} levels", parser.CurrentLineNumber)
@@ -40,7 +44,7 @@ def stream(
         depth -= 1
         end(tag)
 
-    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = on_start, on_end, text
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = on_root, on_end, text
     parser.EntityDeclHandler = lambda *_: refuse(path, "XML entities are not accepted", parser.CurrentLineNumber)
     try:
         with open(path, "rb") as file:

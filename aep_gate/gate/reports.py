@@ -26,8 +26,9 @@ class Named:
         for pattern in patterns:
             matches = [pattern] if os.path.isfile(pattern) else sorted(glob.glob(pattern, recursive=True))
             paths = [path for path in matches if os.path.isfile(path)]
-            observed = {blob_id(path): path for path in paths if not self._is_claimed(path)}
-            claimed = [path for path in paths if self._is_claimed(path)]
+            contents = {path: blob_id(path) for path in paths}
+            claimed = [path for path, content in contents.items() if self._is_claimed(path, content)]
+            observed = {content: path for path, content in contents.items() if path not in claimed}
             self.claimed += claimed
             found.update(observed)
             if not observed:
@@ -50,7 +51,7 @@ class Named:
         relocate(whole, self.proposal.repository.root)
         return whole
 
-    def _is_claimed(self, path: str) -> bool:
+    def _is_claimed(self, path: str, content: str) -> bool:
         """By its name, by any link on the way to it, or by its content: a copy of a claim is a claim."""
         root = os.path.realpath(self.proposal.repository.root)
         steps = [os.path.abspath(path)]
@@ -63,7 +64,6 @@ class Named:
         trees = (self.proposal.landed, self.proposal.repository.snapshot(self.proposal.span.head.commit))
         if any(tree.under(name) for name in names for tree in trees):
             return True
-        content = blob_id(path)
         return content in self.proposal.repository.objects and content in self._blobs
 
     @cached_property

@@ -12,6 +12,9 @@ from aep_gate.git.objects import SUBMODULE
 from aep_gate.git.repository import Repository
 from aep_gate.verdict import Diff
 
+MAX_DIFFED_BYTES = 64 * 2**20
+"""A larger file is taken as binary, and is never read."""
+
 _HUNK_HEADER = re.compile(rb"^@@ .*$", re.MULTILINE)
 
 
@@ -58,7 +61,8 @@ class Change:
         if side.mode == SUBMODULE:
             return f"Subproject commit {side.id}\n".encode()
         _ = self._fetched
-        return bytes(self._repository.objects[side.id].data)
+        data = self._repository.objects.blob(side.id, MAX_DIFFED_BYTES)
+        return b"\0" + side.id.encode() if data is None else data
 
     def _patches(self, files: Iterable[FileChange]) -> Iterator[tuple[FileChange, Any]]:
         for file in files:

@@ -8,7 +8,13 @@ from aep_gate.errors import GateError
 from aep_gate.git.command import Git
 from aep_gate.git.repository import Repository
 
-_PLAIN_INDEX = ("core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false", "index.sparse=false")
+_SETTINGS = (
+    "checkout.workers=0",
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "core.fsmonitor=false",
+    "index.sparse=false",
+)
 
 
 def work_tree_holds(repository: Repository, tree: str, *, untracked: bool = False) -> bool:
@@ -53,7 +59,7 @@ def check_out(git: Git, commit: str, folder: Path) -> None:
     if os.path.exists(shallow):
         shutil.copyfile(shallow, folder / ".git/shallow")
     # The original's git does the checkout, so that its filters, such as LFS, and its promisor remote apply.
-    settings = [word for setting in _PLAIN_INDEX for word in ("-c", setting)]
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     places_used = {"GIT_INDEX_FILE": str(folder / ".git/index"), "GIT_WORK_TREE": str(folder)}
     done = git.attempt(
         *settings, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit, stdin=b"", **places_used

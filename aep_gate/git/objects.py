@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from aep_gate.documents.yaml_reader import MAX_BYTES
 from aep_gate.errors import GateError
 from aep_gate.git.command import Git
 from aep_gate.git.libgit import pygit2
@@ -23,7 +24,8 @@ class Objects:
         self.directory = directory
         self._git = git
         self._store = pygit2.Repository()
-        self._store.set_odb(pygit2.Odb(directory))
+        self._odb = pygit2.Odb(directory)
+        self._store.set_odb(self._odb)
 
     def __contains__(self, object_id: str) -> bool:
         return object_id in self._store
@@ -36,6 +38,14 @@ class Objects:
         if found is None:
             raise GateError(f"git object {object_id} is missing", "fetch again, or use a full clone")
         return found
+
+    def blob(self, object_id: Any, limit: int) -> bytes | None:
+        """A blob's bytes, or None, without reading them, if there are more than `limit`."""
+        try:
+            size = self._odb.read_header(object_id)[1]
+        except KeyError:
+            size = self[object_id].size
+        return bytes(self[object_id].data) if size <= limit else None
 
     def parents(self, commit: str) -> list[str]:
         """As the commit names them, even where a shallow clone is cut."""
@@ -97,7 +107,12 @@ class Snapshot:
 
     def read(self, path: str) -> bytes | None:
         entry = self._entry(path)
-        return None if entry is None or entry.filemode in (FOLDER, SUBMODULE) else bytes(self._objects[entry.id].data)
+        if entry is None or entry.filemode in (FOLDER, SUBMODULE):
+            return None
+        data = self._objects.blob(entry.id, MAX_BYTES)
+        if data is None:
+            raise GateError(f"{path} is larger than {MAX_BYTES // 2**20} MiB, the limit for a document", "split it")
+        return data
 
     def is_link(self, path: str) -> bool:
         entry = self._entry(path)
