@@ -11,7 +11,7 @@ from aep_gate.report.machine import annotations, render_junit
 from aep_gate.report.markdown import render_markdown
 from aep_gate.report.text import Screen, render_text
 from aep_gate.verdict import Diff, Finding, Graph, Row, Truth, Verdict
-from support.repos import BROKEN, FEATURE, STEPS, UNTESTED, run, step, step_map
+from support.repos import BROKEN, FEATURE, STEPS, UNTESTED, artifact, run, step, step_map
 
 HOSTILE = [
     "a | b",
@@ -73,6 +73,26 @@ def test_colour_locale_and_folded_rows(project):
     assert repo.gate("check", env={"PYTHONIOENCODING": "ascii"}).out.startswith("x Blocked: 1 failing, 1 not observed")
     assert "✓" not in repo.gate("check").out
     assert "✓  tests.unit.failed == 0" in repo.gate("check", "--all").out
+
+
+@pytest.mark.parametrize(
+    ("profile", "base", "work"),
+    [
+        ("gate.critical", {}, BROKEN),
+        ("gate.standard", {STEPS: None}, UNTESTED),
+        ("development.critical", {}, FEATURE),
+        ("gate.checks", {}, {".engineering/principles/a.yaml": "id: a\n", **artifact("a", "design", "approved")}),
+    ],
+)
+def test_every_next_command_works_when_typed(project, signers, profile, base, work):
+    repo = project(profile, files=base).commit(work)
+    steps = {row["next"] for words in ((), ("--no-run",)) for row in repo.check(*words).json["rows"] if row["blocks"]}
+    repo.git("config", "user.signingkey", str(signers["ann"].key))
+    assert len(steps) > 1
+    for command in steps:
+        answer = run(["sh", "-c", command], repo.path)
+        assert answer.status in (0, 1), (command, answer)
+        assert answer.out, command
 
 
 def test_a_hostile_branch_and_test_file_stay_text_in_the_next_command(project):

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -257,3 +258,6 @@ def test_the_walkthrough():
         "Blocked",
         "Complet",
     ] * 2
+    shown = re.findall(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    assert len(shown) == 2
+    assert all(re.sub(" at \\w+", "", each) in re.sub(" at \\w+", "", answer.out) for each in shown)

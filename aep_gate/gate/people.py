@@ -35,9 +35,12 @@ class People:
     """What was said and does not count, and why."""
     pull_request: int | None = None
     forge_fault: str = ""
+    has_signers: bool = False
 
     def how_to_approve(self, options: str = "", by: str = "a person other than the author") -> str:
         on_forge = self.pull_request and not options
+        if not on_forge and not self.has_signers:
+            return "aep-gate check  # in CI, once the pull request is approved; the rules list no signers"
         return (
             f"gh pr review {self.pull_request} --approve" if on_forge else f"aep-gate approve{options}"
         ) + f"  # by {by}"
@@ -101,6 +104,7 @@ def hear_people(proposal: Proposal, event: Event | None, now: datetime) -> Peopl
             people.forge_fault = error.message
     elif event:
         people.ignored.append("reviews were not read, because the job has no GITHUB_TOKEN")
+    people.has_signers = bool(proposal.allowed_signers)
     people.approvers = list(dict.fromkeys(people.approvers))
     people.named += [
         (name, person.name) for person in people.approvers for name in trust.named_approvals(person.name, config)

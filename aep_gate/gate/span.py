@@ -57,7 +57,8 @@ def _is_release(name: str, patterns: tuple[str, ...]) -> bool:
 def find_span(repository: Repository, request: Request, event: Event | None) -> Span:
     head, base = _head(repository, request, event)
     default = default_branch(repository, event)
-    if not default and not event and not request.rules:
+    # Staged work is judged on every commit, which must not wait for the network.
+    if not (default or event or request.rules or request.staged):
         default = repository.remote_default_branch()
     at_default = project_at(repository, default.commit) if default else None
     if request.base:

@@ -18,8 +18,8 @@ class Cache:
         self._readable = enabled and not in_ci()
 
     def _path(self, key: object) -> str:
-        # Two installs of one version number can differ, so the install's own date is part of the key.
-        gate = (aep_gate.__version__, os.stat(aep_gate.__file__).st_mtime_ns)
+        # Two installs of one version number can differ, so the install's own place and date are part of the key.
+        gate = (aep_gate.__version__, aep_gate.__file__, os.stat(aep_gate.__file__).st_mtime_ns)
         return os.path.join(self._folder, sha256(ascii((gate, key)).encode()).hexdigest())
 
     def get(self, key: object) -> bytes | None:

@@ -5,7 +5,7 @@ import re
 # Control characters, lone surrogates from undecodable names, and the marks that reorder or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _ANSI = re.compile(r"\x1b\[[0-9;]*m")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$@#!:]|(?<=www)\.")
+_MARKDOWN = re.compile(r"[\\`*\[\]<|&~$@#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//|[\w+-]+:)|(?<=www)\.")
 
 
 def plain(text: str) -> str:
@@ -25,6 +25,9 @@ def markdown(text: str) -> str:
 
 
 def code(text: str) -> str:
+    """A code span where nothing in the text could end it or a table cell, since that stays readable unrendered."""
+    if re.fullmatch(r"[\w .,:;=!>/()\[\]{}'\"*+-]+", text):
+        return f"`{text}`"
     return f"<code>{markdown(text).replace('&#8288;', '')}</code>"
 
 

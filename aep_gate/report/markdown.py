@@ -60,7 +60,8 @@ def _table(rows: Sequence[Row], most: int) -> str:
         ]
         command, mark, comment = row.next.rpartition("  # ")
         step = f"{code(command)}<br>{markdown(comment)}" if mark else row.next and code(row.next)
-        requirement = f"{code(row.requirement[:_CELL_LIMIT])}<br><sub>{markdown(row.source)}</sub>"
+        text = row.requirement[:_CELL_LIMIT]
+        requirement = markdown(text) if row.source == "gate" else f"{code(text)}<br>{markdown(row.source)}"
         cells.append((row.truth.mark, requirement, "<br>".join(filter(None, seen)), step))
     if len(rows) > most:
         cells.append(("", f"and {len(rows) - most} more", "", code("aep-gate check --all")))
