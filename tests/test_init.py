@@ -211,3 +211,9 @@ def test_no_second_workflow_and_none_on_gitlab(tmp_path):
     assert WORKFLOW not in actions(init(ours))
     assert any("gitlab-ci.yml" in step for step in init(gitlab)["next"])
     assert not (gitlab.path / ".github").exists()
+
+
+def test_init_installs_the_guard_for_an_agent(tmp_path, signers):
+    repo = ungoverned(tmp_path, signers=signers)
+    init(repo, "--agent", "claude-code")
+    assert "aep-gate guard" in repo.read(".claude/settings.json")

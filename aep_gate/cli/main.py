@@ -26,7 +26,7 @@ COMMANDS = {
     "contract": "list, show and check the file formats that the gate reads",
     "workflow": "draw a workflow",
     "evidence": "list records and their age",
-    "red-tree": "print a commit that holds the merge base with the branch's tests",
+    "red-tree": "print a commit that holds the base with the branch's tests",
     "hook": "what the pre-commit hooks run",
     "action": "what the GitHub Action runs",
 }

@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
     tests = BranchTests(proposal, (proposal.proposed if proposal.is_adoption else proposal.trusted).config)
     commit = tests.red_commit()
     if arguments.format == "json":
-        output.print_json({"commit": commit, "base": proposal.span.merge_base, "changed_tests": tests.runnable})
+        output.print_json({"commit": commit, "base": proposal.span.base.commit, "changed_tests": tests.runnable()})
     else:
         print(commit)
     return 0

@@ -139,7 +139,7 @@ def relocate(result: Result, directory: str) -> None:
         return redact(text)
 
     for index, case in enumerate(result.cases):
-        if case.message or "/" in (case.file[:1], case.owner[:1], case.name[:1]):
+        if case.message or "/" in case.name or "/" in (case.file[:1], case.owner[:1]):
             texts = {key: moved(getattr(case, key)) for key in ("owner", "name", "file", "message")}
             result.cases[index] = case._replace(**texts)  # type: ignore[arg-type]
     result.findings = [Finding(moved(each.message), moved(each.path), each.line) for each in result.findings]

@@ -1,4 +1,4 @@
-"""Test-first, proved by replay: the branch's tests run on the merge base, and one of them must fail there."""
+"""Test-first, proved by replay: the branch's tests run on the base, and one of them must fail there."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping
@@ -73,10 +73,9 @@ def judge_replay(
     for name in head.named(FAILED):
         green.pop(name, None)
     flipped = [name for name in failing if name in green]
-    if new := {name for name in flipped if tests.is_new(green[name])}:
-        if red.count(PASSED) or new & on_a_copy().named(PASSED):
-            return _proved([name for name in flipped if tests.home_of(green[name])])
-        return Replay(Truth.UNKNOWN, f"the environment is broken in a scratch checkout: {listed(failing)}")
+    if any(tests.is_new(green[name]) for name in flipped):
+        proof = _proved([name for name in flipped if tests.home_of(green[name])])
+        return proof if red.count(PASSED) else confirmed(proof, on_a_copy())
     on_the_head = {case.id for case in head.cases} - {WHOLE_COMMAND}
     unloaded = [name for name in failing if name not in on_the_head]
     if not flipped and (not unloaded or head.count(FAILED)):
@@ -90,7 +89,8 @@ def judge_replay(
     # A base where nothing passes may not even load its tests, and says nothing of which of them failed before.
     old = base.named(FAILED)
     base_loads = not old or bool(base.count(PASSED))
-    if base_loads and (fresh := [name for name in flipped if name not in old]):
+    moved = {case.name for case in base.cases if case.id in old - on_the_head}
+    if base_loads and (fresh := [name for name in flipped if name not in old and green[name].name not in moved]):
         return _proved(fresh)
     if WHOLE_COMMAND not in old and base_loads and set(unloaded) - old:
         ran_on_red, ran_on_base = red.named(PASSED), base.named(PASSED)
@@ -101,6 +101,17 @@ def judge_replay(
             Truth.UNKNOWN, "the tests cannot load without the change, but none of the branch's passes with it"
         )
     return Replay(Truth.UNKNOWN, f"already failing on the base, or the environment is broken: {listed(old or failing)}")
+
+
+def confirmed(proof: Replay, on_a_copy: Result) -> Replay:
+    """A test that also fails with the change, once in a scratch checkout, was red for want of something else."""
+    passing = on_a_copy.named(PASSED)
+    if kept := [name for name in proof.red_to_green or (WHOLE_COMMAND,) if name in passing]:
+        return proof if len(kept) >= len(proof.red_to_green) else _proved(kept)
+    cause = "the environment is broken in a scratch checkout, which lacks ignored folders"
+    return Replay(
+        Truth.UNKNOWN, f"{cause}: {listed(proof.red_to_green) or 'the tests'} fail there even with the change"
+    )
 
 
 def _is_placed(case: Case) -> bool:

@@ -1,7 +1,9 @@
 """Makes a scratch checkout usable: it finds the project's installed dependencies, and imports its own code."""
 
 import os
+import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from aep_gate import builtin
@@ -10,11 +12,12 @@ from aep_gate.git.repository import Repository
 
 _DEPENDENCY_FOLDERS = frozenset({".venv", "venv", "vendor", ".bundle", "bower_components", "jspm_packages"})
 _NODE_CACHES = frozenset({".cache", ".vite", ".vite-temp", ".vitest", ".tmp"})
+_TOOL_FOLDER = re.compile(r"__pycache__|\..*_cache|.*\.egg-info|target|\.(hypothesis|tox|nox|gradle|idea|vscode)")
 _MAX_COPIED_BYTES = 64 * 2**20
 
 
-def prepare(repository: Repository, commit: str, folder: Path, environment: dict[str, str]) -> dict[str, str]:
-    """Checks `commit` out into `folder`, and gives the environment to run commands there."""
+def prepare(repository: Repository, commit: str, folder: Path) -> None:
+    """Checks `commit` out into `folder`, with what its commands need beside it."""
     checkout.check_out(repository.git, commit, folder)
     root = Path(repository.root).resolve()
 
@@ -35,13 +38,31 @@ def prepare(repository: Repository, commit: str, folder: Path, environment: dict
             (folder / path).symlink_to(original)
         elif original.is_file() and original.suffix != ".pyc" and original.stat().st_size <= _MAX_COPIED_BYTES:
             shutil.copy2(original, folder / path)
+
+
+def turning_imports(repository: Repository, folder: Path, environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables that make Python import from `folder` what is installed from this repository's work trees."""
+    primary = os.path.dirname(repository.common_dir) if repository.common_dir.endswith("/.git") else repository.root
+    originals = dict.fromkeys(map(os.path.realpath, (repository.root, primary)))
+    originals.pop(str(folder), None)
+    if not originals:
+        return {}
     hook = os.path.join(os.path.dirname(builtin.__file__), "scratch_site")
     return {
-        **environment,
         "PYTHONPATH": os.pathsep.join(filter(None, (hook, environment.get("PYTHONPATH")))),
-        "AEP_GATE_ORIGINAL": str(root),
+        "AEP_GATE_ORIGINALS": "\n".join(originals),
         "AEP_GATE_SCRATCH": str(folder),
     }
+
+
+def lacks_folders(repository: Repository) -> bool:
+    """Whether the work tree has an ignored folder that a test might read, and that no scratch checkout gets."""
+    folders = [Path(repository.root, path) for path in checkout.ignored(repository) if path.endswith("/")]
+    provided = {"node_modules", *_DEPENDENCY_FOLDERS}
+    return any(
+        each.name not in provided and not _TOOL_FOLDER.fullmatch(each.name) and not (each / "pyvenv.cfg").exists()
+        for each in folders
+    )
 
 
 def _link_modules(original: Path, copy: Path, root: Path, scratch: Path) -> None:
@@ -49,7 +70,7 @@ def _link_modules(original: Path, copy: Path, root: Path, scratch: Path) -> None
     copy.mkdir()
     for entry in original.iterdir():
         real = entry.resolve()
-        if entry.name.startswith("@") and not entry.is_symlink() and entry.is_dir():
+        if entry.name.startswith(("@", ".bin")) and not entry.is_symlink() and entry.is_dir():
             _link_modules(entry, copy / entry.name, root, scratch)
         elif real.is_relative_to(root) and "node_modules" not in real.relative_to(root).parts:
             (copy / entry.name).symlink_to(scratch / real.relative_to(root))

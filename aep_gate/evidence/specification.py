@@ -8,7 +8,6 @@ from aep_gate.documents.artifacts import split_front_matter
 from aep_gate.documents.facts import domain
 from aep_gate.documents.predicate_parser import parse_predicate
 from aep_gate.documents.predicates import Predicate, fact_paths
-from aep_gate.evidence.replay import ChangedTests
 from aep_gate.evidence.results import PASSED, Case
 from aep_gate.verdict import Finding, Truth
 
@@ -37,10 +36,14 @@ def items(markdown: bytes) -> Iterator[Item]:
     # After a pasted no-break space, a list item would silently become part of the one before it.
     tokens = MarkdownIt().parse(body.decode("utf-8-sig", errors="replace").replace("\xa0", " "))
     section = ""
+    headings = [(token.tag, tokens[at + 1].content) for at, token in enumerate(tokens) if token.type == "heading_open"]
+    # A title such as "Password requirements" opens no section if there are such sections below it.
+    has_sections = any(tag != "h1" and _HEADING.search(text) for tag, text in headings)
+    title = "h1" if has_sections and sum(tag == "h1" for tag, _ in headings) == 1 else ""
     open_items: list[Item] = []
     for index, token in enumerate(tokens):
         if token.type == "heading_open" and (not section or token.tag <= section):
-            section = token.tag if _HEADING.search(tokens[index + 1].content) else ""
+            section = token.tag if token.tag != title and _HEADING.search(tokens[index + 1].content) else ""
         elif token.type == "list_item_open":
             if open_items:
                 open_items[-1] = open_items[-1]._replace(has_children=True)
@@ -57,18 +60,17 @@ class Tracer:
     def __init__(
         self,
         cases: Sequence[Case],
-        tests: ChangedTests,
         observes: Callable[[str], bool],
         holds: Callable[[Predicate], Truth],
     ) -> None:
-        self._tests = tests
         self._observes = observes
         self._holds = holds
         self._by_name: dict[str, list[Case]] = {}
         for case in cases:
             for name in {case.name, case.bare_name, case.id, f"{case.owner}.{case.bare_name}"}:
                 self._by_name.setdefault(name, []).append(case)
-        self.names_a_changed_test = False
+        self.named: list[Case] = []
+        """The passing tests that the traced items name."""
 
     def trace(self, path: str, markdown: bytes) -> Trace:
         total, unmet = 0, []
@@ -86,7 +88,7 @@ class Tracer:
         if cases := self._cases(span):
             if other := next((case for case in cases if case.status != PASSED), None):
                 return f"{other.id} {other.status}"
-            self.names_a_changed_test |= any(map(self._tests.home_of, cases))
+            self.named += cases
             return ""
         try:
             predicate = parse_predicate(span)

@@ -1,5 +1,6 @@
 """Step 7: makes rows worth reading. Each blocker appears once, with what was seen and the next command to type."""
 
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,9 @@ from aep_gate.evidence.replay import listed
 from aep_gate.gate.gather import NOT_RUN, Observed
 from aep_gate.gate.observe import Seen, claims
 from aep_gate.gate.people import People
+from aep_gate.gate.request import Request
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, evidence_behind
+from aep_gate.gate.span import Span
 from aep_gate.gate.submit import NO_SPECIFICATION, NOT_APPROVED
 from aep_gate.verdict import Finding, Row, Truth
 
@@ -106,6 +109,20 @@ class Adviser:
         return said or ("" if people.approvers else "no person has approved it yet"), self.people.how_to_approve(
             options
         )
+
+
+def for_this_range(row: Row, request: Request, span: Span) -> Row:
+    """Makes a row's next step mean the change that was judged, and say so where that is a merge."""
+    if not row.next:
+        return row
+    named = {"--base": request.base, "--head": request.head, "--rules": request.rules, "--task": request.task}
+    words = [word for pair in named.items() if pair[1] for word in map(str, pair)]
+    options = f" {shlex.join([*words, *['--staged'] * request.staged])}" if words else ""
+    step = re.sub(r"^aep-gate (check|approve)\b", lambda command: command[0] + options, row.next)
+    is_a_check = row.id.startswith("check:") or any(evidence_behind(topic) for topic, _ in row.topics)
+    if is_a_check and span.landed != span.head.commit and not step.startswith("aep-gate "):
+        step += f"  # after merging {span.base.name} in, as the gate did"
+    return replace(row, next=step)
 
 
 def _is_behind(seen: Seen, row: Row) -> bool:

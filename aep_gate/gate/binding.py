@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -67,7 +68,9 @@ def bind(
         return Binding(task, source, how, kind) if folders.exists(name) else None
 
     def absent(name: str) -> tuple[str, str]:
-        return f"no task is named `{name}`", suggest(name, tasks.by_id, f"write it with `aep-gate start {name}`")
+        return f"no task is named `{name}`", suggest(
+            name, tasks.by_id, f"write it with `aep-gate start {shlex.quote(name)}`"
+        )
 
     if named:
         if found := by_id(named, "--task"):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from aep_gate.documents.project import Project
 from aep_gate.gate import conditions, trust
-from aep_gate.gate.advice import Adviser
+from aep_gate.gate.advice import Adviser, for_this_range
 from aep_gate.gate.artifacts import Artifacts
 from aep_gate.gate.assess import assess, relaxations, workflow_graph
 from aep_gate.gate.gather import gather
@@ -69,6 +69,7 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
     adviser = Adviser(observed, people, request.run, name, profile, traced, unmet)
     rule_rows = [row for outcome in outcomes for row in outcome.rows] if proposal.files else []
     rows = _waived(list(map(of_plans.explained, adviser.advise(rule_rows, own_rows))), people, rules)
+    rows = [for_this_range(row, request, proposal.span) for row in rows]
     return replace(
         _verdict(proposal, rows, rules),
         task_kind=plans.strictest.task.kind,

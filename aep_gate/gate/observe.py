@@ -14,7 +14,7 @@ from aep_gate.evidence.fold import Pool, mint, pool_of
 from aep_gate.evidence.replay import listed
 from aep_gate.evidence.results import FAILED, PASSED, SKIPPED, Result, combined
 from aep_gate.gate import trust
-from aep_gate.gate.reports import Named
+from aep_gate.gate.reports import CLAIMED, Named
 from aep_gate.gate.request import Request
 from aep_gate.verdict import Finding, Row, Truth
 
@@ -118,15 +118,15 @@ def seen_in_reports(request: Request, named: Named) -> list[Seen]:
     if request.coverage:
         found.append(Seen("coverage-reports", ("coverage", ""), named.result("coverage", request.coverage)))
     for pattern in request.evidence:
-        paths, fault = named.files([pattern])
-        records = (record for path in paths for record in read_records(read_file(path), request.now))
-        found.append(
-            Seen(pattern, ("records", ""), Result(fault=fault), list(filter(None, map(trust.as_observed, records))))
+        observed, claimed, fault = named.files([pattern])
+        records = [record for path in observed for record in read_records(read_file(path), request.now)]
+        records += filter(
+            _has_failed, (each for path in claimed for each in read_records(read_file(path), request.now))
         )
-    # A claim counts for nothing: it does not block either.
-    return [
-        seen for seen in found if seen.result.files or seen.records or "claimed, not observed" not in seen.result.fault
-    ]
+        standing = list(filter(None, map(trust.as_observed, records)))
+        found.append(Seen(pattern, ("records", ""), Result(fault=fault), standing))
+    # A claim of success counts for nothing: it does not block either.
+    return [seen for seen in found if seen.result.files or seen.records or CLAIMED not in seen.result.fault]
 
 
 def _reported(seen: Seen, verifier: str, now: datetime) -> Seen:

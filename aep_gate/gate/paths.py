@@ -1,7 +1,7 @@
 """What a changed path is: a test, prose, a lock file or source, and which floor it stands on."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ _TEST_FILE = re.compile(
 _TEST_SUPPORT = re.compile(
     r"(^|/)(tests?|__tests__|__mocks__|__snapshots__|testdata|[^/]+\.Tests)/|(^|/)conftest\.py$|^spec/"
 )
-_PROGRAM = re.compile(r"(?<!conftest)(?<!__init__)\.(py|[cm]?[jt]sx?|rb|rs|go|php|exs|sh|bats|t)$")
+_RUNNERS = {r"\b(pytest|unittest)\b": "py", r"\b(node|vitest|jest|mocha)\b": "[cm]?[jt]sx?"}
+_ANY_LANGUAGE = "py|[cm]?[jt]sx?|rb|rs|go|php|exs|sh|bats|t|java|kt|scala|cs|swift|c|cc|cpp|dart|lua|cr"
 _PROSE = re.compile(
     r"\.(md|markdown|rst|adoc)$|(^|/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CONTRIBUTING)(\.txt)?$"
     r"|^docs?/.*\.(txt|png|jpe?g|gif|svg|webp|pdf)$"
@@ -46,15 +47,17 @@ def is_test(path: str, config: GateConfig) -> bool:
     )
 
 
-def runnable(tests: Iterable[str]) -> list[str]:
-    """The test files that a runner can be pointed at: no fixtures, and no helpers where names tell them apart."""
-    every = list(tests)
-    return [path for path in every if _TEST_FILE.search(path)] or [path for path in every if _PROGRAM.search(path)]
+def runnable(tests: Iterable[str], command: Sequence[str]) -> list[str]:
+    """The test files that a runner can be pointed at: in its language, and no helpers where names tell them apart."""
+    line = " ".join(command)
+    endings = next((endings for runner, endings in _RUNNERS.items() if re.search(runner, line)), _ANY_LANGUAGE)
+    programs = [path for path in tests if re.search(rf"(?<!conftest)(?<!__init__)\.({endings})$", path)]
+    return [path for path in programs if _TEST_FILE.search(path)] or programs
 
 
 def is_workspace_data(path: str) -> bool:
     """What Weyaw keeps about the work. A program is not that, wherever it lies."""
-    return bool(_WORKSPACE.match(path)) and not _PROGRAM.search(path)
+    return bool(_WORKSPACE.match(path)) and not re.search(rf"\.({_ANY_LANGUAGE})$", path)
 
 
 def is_source(path: str, rules: Project) -> bool:
@@ -69,8 +72,9 @@ def may_run_the_gate(path: str) -> bool:
 
 
 def runs_the_gate(path: str, content: bytes) -> bool:
-    """A pipeline that names the gate or could write its status, or the file that protects such pipelines."""
-    return path.endswith("CODEOWNERS") or bool(_RUNS_THE_GATE.search(path.encode(errors="replace") + b"\n" + content))
+    """A pipeline that names the gate or could write its status, an action that one may use, or CODEOWNERS."""
+    is_used_by_one = path.startswith(".github/actions/") or path.endswith("CODEOWNERS")
+    return is_used_by_one or bool(_RUNS_THE_GATE.search(path.encode(errors="replace") + b"\n" + content))
 
 
 class Floor(NamedTuple):
@@ -89,20 +93,29 @@ def floors(paths: Iterable[str], rules: Project) -> dict[Floor, list[str]]:
         for rule in rules.config.paths
     ]
     found: dict[Floor, list[str]] = {}
+    every = (pattern for rule in rules.config.paths for pattern in rule.match)
+    folders = {
+        each
+        for each in every
+        if each.startswith("/") and _is_named_like_a_file(each) and rules.tree.under(each[1:]) not in ([], [each[1:]])
+    }
     for path in paths:
         for rule, floor in zip(rules.config.paths, choices, strict=True):
             if matcher(rule.match)(path):
                 found.setdefault(floor, []).append(path)
-                if any(_surely_means(pattern, path) for pattern in rule.match):
+                if any(_surely_means(pattern + "/" * (pattern in folders), path) for pattern in rule.match):
                     break
         else:
             found.setdefault(default, []).append(path)
     return found or {default: []}
 
 
+def _is_named_like_a_file(pattern: str) -> bool:
+    name = pattern.rpartition("/")[2]
+    return "." in name[1:] or name.isupper()
+
+
 def _surely_means(pattern: str, path: str) -> bool:
     """`*.lock` also matches all that is in a folder named `x.lock`, which is no lock file. Both floors then hold."""
-    name = pattern.rpartition("/")[2]
-    is_named_like_a_file = "." in name[1:] or name.isupper()
-    fits = not is_named_like_a_file or fnmatchcase(path.rpartition("/")[2], name)
+    fits = not _is_named_like_a_file(pattern) or fnmatchcase(path.rpartition("/")[2], pattern.rpartition("/")[2])
     return fits and not pattern.startswith("!") and matcher((pattern,))(path)

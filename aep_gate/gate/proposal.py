@@ -150,4 +150,4 @@ class Proposal:
 
     def unsigned_tree(self, snapshot: Snapshot) -> str:
         """A tree's id without its signed records: what an attestation is bound to."""
-        return self.repository.objects.edit(snapshot.id, dict.fromkeys(filter(is_signed_path, snapshot.under(SIGNED))))
+        return self.repository.edited_tree(snapshot.id, dict.fromkeys(filter(is_signed_path, snapshot.under(SIGNED))))

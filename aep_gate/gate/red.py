@@ -7,8 +7,9 @@ from functools import cached_property
 from aep_gate.documents.config import GateConfig
 from aep_gate.evidence.bench import Bench
 from aep_gate.evidence.checks import WHOLE_COMMAND, Check, interpret
-from aep_gate.evidence.replay import ChangedTests, Replay, judge_replay
+from aep_gate.evidence.replay import ChangedTests, Replay, confirmed, judge_replay
 from aep_gate.evidence.results import FAILED, PASSED, Case, Result, combined
+from aep_gate.evidence.scratch import lacks_folders
 from aep_gate.gate import paths
 from aep_gate.gate.proposal import Proposal
 from aep_gate.git.change import Side
@@ -20,12 +21,12 @@ _MAX_TEST_TEXT = 4 * 2**20
 
 
 class BranchTests:
-    """The test files that a branch touches."""
+    """The test files that merging a branch would change."""
 
     def __init__(self, proposal: Proposal, config: GateConfig) -> None:
         self._proposal = proposal
         self._config = config
-        self.files = [file for file in proposal.files if any(map(self._is_test, file))]
+        self.files = [file for file in proposal.effect.files if any(map(self._is_test, file))]
 
     def _is_test(self, side: Side | None) -> bool:
         return side is not None and paths.is_test(side.path, self._config)
@@ -33,27 +34,26 @@ class BranchTests:
     @cached_property
     def text(self) -> ChangedTests:
         def read(side: Side | None) -> str:
-            return self._proposal.change.content(side)[:_MAX_TEST_TEXT].decode(errors="replace")
+            return self._proposal.effect.content(side)[:_MAX_TEST_TEXT].decode(errors="replace")
 
         kept = [(file.old, file.new) for file in self.files if file.new and self._is_test(file.new)]
         return ChangedTests({new.path: read(new) for _, new in kept}, {new.path: read(old) for old, new in kept})
 
-    @property
-    def runnable(self) -> list[str]:
-        return paths.runnable(self.text.after)
+    def runnable(self, command: Sequence[str] = ()) -> list[str]:
+        return paths.runnable(self.text.after, command)
 
     def red_commit(self) -> str:
-        """The merge base, with the branch's test files in place of its own."""
-        repository, merge_base = self._proposal.repository, self._proposal.span.merge_base
+        """The base's tip, with the test files as they would land: all of the merge but the change itself."""
+        repository, base = self._proposal.repository, self._proposal.span.base.commit
         edits: dict[str, tuple[str, int] | None] = {
             old.path: None for old, _ in self.files if old and self._is_test(old)
         }
         edits.update({new.path: (new.id, new.mode) for _, new in self.files if new and self._is_test(new)})
-        return repository.commit(repository.objects.edit(repository.snapshot(merge_base).id, edits), merge_base)
+        return repository.commit(repository.edited_tree(base, edits), base)
 
     def may_lose_tests(self) -> bool:
         """Whether the diff hints at a test removed or skipped, which is worth a run on the base to name."""
-        change = self._proposal.change
+        change = self._proposal.effect
         hints = (("-", _DEFINES_A_TEST), ("+", _SKIPS_A_TEST))
         edited = (file for file in self.files if file.old)
         return any(
@@ -71,7 +71,7 @@ class BranchTests:
         return next((each for each in replays if each.red is Truth.UNKNOWN), replays[0])
 
     def _replay(self, bench: Bench, check: Check, red: str, known: Result) -> Replay:
-        span = self._proposal.span
+        span, own = self._proposal.span, self.runnable(check.step.run)
 
         def run(commit: str, label: str, tests: Sequence[str], *, in_place: bool = False) -> Result:
             return _as_tests(check, bench, commit, label, tests, in_place)
@@ -80,22 +80,25 @@ class BranchTests:
             # Without names to match, only the same command can say whether the head passes.
             if {case.id for case in known.cases} >= set(names) - {WHOLE_COMMAND} != set():
                 return known
-            return run(span.landed, "the head", self.runnable, in_place=True)
+            return run(span.landed, "the head", own, in_place=True)
 
         def on_base() -> Result:
-            base = self._proposal.repository.snapshot(span.merge_base)
-            old = [file.old.path for file in self.files if file.old and file.new and file.new.path in self.runnable]
-            is_narrowed = "changed_tests" in check.step.placeholders() and self.runnable
+            base = self._proposal.base
+            old = [file.old.path for file in self.files if file.old and file.new and file.new.path in own]
+            is_narrowed = "changed_tests" in check.step.placeholders() and own
             had_tests = old if is_narrowed else any(paths.is_test(path, self._config) for path, _ in base.files())
             # With no earlier test that could have been failing, only the environment is in doubt.
-            result = run(span.merge_base, "the base", old) if had_tests else on_a_copy()
+            result = run(span.base.commit, "the base", old) if had_tests else on_a_copy()
             return Result() if had_tests and result.fault == "no test ran" else result
 
         def on_a_copy() -> Result:
-            return run(span.landed, "a copy of the head", self.runnable)
+            return run(span.landed, "a copy of the head", own)
 
-        on_red = run(red, "the base with the branch's tests", self.runnable)
-        return judge_replay(on_red, self.text, on_head, on_base, on_a_copy)
+        on_red = run(red, "the base with the branch's tests", own)
+        replay = judge_replay(on_red, self.text, on_head, on_base, on_a_copy)
+        if replay.red is Truth.TRUE and lacks_folders(self._proposal.repository):
+            return confirmed(replay, on_a_copy())
+        return replay
 
 
 def _as_tests(

@@ -11,6 +11,8 @@ from aep_gate.evidence.results import FAILED, PASSED, Result
 from aep_gate.gate.proposal import Proposal
 from aep_gate.git.objects import blob_id
 
+CLAIMED = "part of the branch: claimed, not observed"
+
 
 @dataclass
 class Named:
@@ -19,35 +21,36 @@ class Named:
     proposal: Proposal
     claimed: list[str] = field(default_factory=list)
 
-    def files(self, patterns: Iterable[str]) -> tuple[list[str], str]:
-        """The observed files, each content once, and what to say if a glob gave none."""
-        found: dict[str, str] = {}
-        fault = ""
+    def files(self, patterns: Iterable[str]) -> tuple[dict[str, str], list[str], str]:
+        """The observed files with their contents' ids, the claimed ones, and what to say if a glob gave none."""
+        observed: dict[str, str] = {}
+        claimed, fault = list[str](), ""
         for pattern in patterns:
             matches = [pattern] if os.path.isfile(pattern) else sorted(glob.glob(pattern, recursive=True))
-            paths = [path for path in matches if os.path.isfile(path)]
-            contents = {path: blob_id(path) for path in paths}
-            claimed = [path for path, content in contents.items() if self._is_claimed(path, content)]
-            observed = {content: path for path, content in contents.items() if path not in claimed}
-            self.claimed += claimed
-            found.update(observed)
-            if not observed:
-                fault = (
-                    f"{claimed[0]} is part of the branch: claimed, not observed"
-                    if claimed
-                    else f"no file matches {pattern}"
-                )
-        return list(found.values()), fault
+            contents = {path: blob_id(path) for path in matches if os.path.isfile(path)}
+            turned_down = [path for path, content in contents.items() if self._is_claimed(path, content)]
+            observed.update({path: content for path, content in contents.items() if path not in turned_down})
+            claimed += turned_down
+            if len(turned_down) == len(contents):
+                fault = f"{turned_down[0]} is {CLAIMED}" if turned_down else f"no file matches {pattern}"
+        self.claimed += claimed
+        return observed, claimed, fault
 
     def result(self, form: str, patterns: Iterable[str]) -> Result:
-        paths, fault = self.files(patterns)
+        observed, claimed, fault = self.files(patterns)
+        # Two shards never hold the same tests, but two clean runs of a linter can be alike to the byte.
+        distinct = {content if form == "junit" else os.path.realpath(path): path for path, content in observed.items()}
         whole = Result(fault=fault)
-        for path in paths:
+        for path in distinct.values():
             result = read_report(form, path)
             if form == "junit" and not result.count(PASSED) + result.count(FAILED):
                 result.fault = "no test ran"
             result.fault = result.fault and f"{path}: {result.fault}"
             whole.add(result)
+        # A claim's bad news still counts, or committing a file at a report's path would silence that report.
+        for result in (read_report(form, path) for path in claimed):
+            if result.errors or result.count(FAILED):
+                whole.add(result)
         relocate(whole, self.proposal.repository.root)
         return whole
 

@@ -10,7 +10,7 @@ from aep_gate.errors import GateError
 from aep_gate.gate.request import Request
 from aep_gate.gate.rules import open_project
 from aep_gate.git.repository import Ref, Repository
-from aep_gate.github.event import Event
+from aep_gate.github.event import Event, connect
 
 
 class Span(NamedTuple):
@@ -105,7 +105,8 @@ def _head(repository: Repository, request: Request, event: Event | None) -> tupl
     elif request.staged:
         head = Ref(repository.staged_commit(), repository.current_branch)
     elif event:
-        head = Ref(repository.resolve(_proposed_commit(event) or repository.head).commit, event.head_branch)
+        commit, branch = _proposed(event)
+        head = Ref(repository.resolve(commit or repository.head).commit, branch)
         parents = repository.objects.parents(repository.head)
         if event.kind == "pull_request" and parents[1:] == [head.commit] and repository.obtain(parents[0]):
             base = Ref(parents[0], event.base_branch)
@@ -114,14 +115,13 @@ def _head(repository: Repository, request: Request, event: Event | None) -> tupl
     return head._replace(name=request.branch or head.name), base
 
 
-def _proposed_commit(event: Event) -> str:
-    """A merge queue may squash the commits, so their trailers are read from the pull request's own head."""
-    from aep_gate.github.event import connect
-
+def _proposed(event: Event) -> Ref:
+    """A merge queue may squash the commits, so trailers and the branch's name come from the pull request."""
     if event.kind == "merge_group" and event.number and (client := connect()):
         with suppress(GateError, LookupError, TypeError):
-            return str(client.request("GET", f"pulls/{event.number}")["head"]["sha"])
-    return event.head
+            head = client.request("GET", f"pulls/{event.number}")["head"]
+            return Ref(head["sha"], head.get("ref", ""))
+    return Ref(event.head, event.head_branch)
 
 
 def _base(

@@ -16,6 +16,7 @@ from aep_gate.engine.logic import truth_of
 from aep_gate.engine.plan import Plan
 from aep_gate.engine.projection import artifact_facts
 from aep_gate.evidence.fold import fold, make, verifier
+from aep_gate.evidence.results import Case
 from aep_gate.evidence.specification import Tracer
 from aep_gate.gate.artifacts import Artifacts, file_of
 from aep_gate.gate.gather import Observed
@@ -97,7 +98,7 @@ def trace_specifications(
     def is_evidence(path: str) -> bool:
         return plan.protocol.observes(path) and not path.startswith(PLAN_FAMILIES)
 
-    tracer = Tracer(observed.on_head.cases, observed.tests.text, is_evidence, lambda p: truth_of(p, facts, scales))
+    tracer = Tracer(observed.on_head.cases, is_evidence, lambda p: truth_of(p, facts, scales))
     total, unmet = 0, list[Finding]()
     for artifact in approved or own:
         path = file_of(artifact)
@@ -110,10 +111,9 @@ def trace_specifications(
         unmet += (
             trace.unmet if trace.total else [Finding("no list under a Requirements or Acceptance heading", path, 1)]
         )
-    if not tracer.names_a_changed_test:
-        unmet.append(
-            Finding("no requirement names a passing test in a file that this branch adds or changes", path or "", 1)
-        )
+    is_rewritten = any(file_of(artifact) in proposal.paths for artifact in approved or own)
+    if why := _why_not_this_work(tracer.named, observed, is_rewritten):
+        unmet.append(Finding(why, path or "", 1))
     if not approved and not unmet:
         return evidence, NOT_APPROVED, []
     record: Record = make(
@@ -132,6 +132,17 @@ def trace_specifications(
     others = [index for index, each in enumerate(submissions) if each.record.kind == "specification"]
     submissions.insert(others[0] if others and not unmet else len(submissions), Submission(record))
     return evidence._replace(submissions=submissions), "", unmet
+
+
+def _why_not_this_work(named: Sequence[Case], observed: Observed, is_rewritten: bool) -> str:
+    """A specification that an earlier change already met says nothing about this one."""
+    tests, turned = observed.tests.text, observed.replay.red_to_green if observed.replay else ()
+    own = [(case, home) for case in named if (home := tests.home_of(case))]
+    if not own:
+        return "no requirement names a passing test in a file that this branch adds or changes"
+    if is_rewritten or any(case.id in turned or case.bare_name not in tests.before[home] for case, home in own):
+        return ""
+    return "the specification is unchanged, and names no test that this branch adds or turns green"
 
 
 def _specifications_of(plan: Plan, evidence: Evidence) -> Iterator[Artifact]:

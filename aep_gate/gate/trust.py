@@ -14,7 +14,8 @@ Invariants:
 8. The branch's own rules judge it only when there were none before, or when an administrator or an existing signer
    approved this very change.
 9. A waiver is a signer's, names one thing, covers one digest, and ends.
-10. What could not be looked up is unknown, and unknown blocks.
+10. What the forge was asked and could not say is unknown, and unknown blocks. With no token it is not asked, and then
+    nobody approves or objects through it.
 """
 
 from collections.abc import Collection, Iterable

@@ -2,6 +2,8 @@
 
 import os
 import re
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from hashlib import sha256
@@ -15,7 +17,7 @@ from aep_gate.verdict import Diff
 MAX_DIFFED_BYTES = 64 * 2**20
 """A larger file is taken as binary, and is never read."""
 
-_HUNK_HEADER = re.compile(rb"^@@ .*$", re.MULTILINE)
+_HUNK_HEADER = re.compile(rb"^@@ -([0-9]+)(?:,([0-9]+))? .*$", re.MULTILINE)
 
 
 class Side(NamedTuple):
@@ -93,10 +95,30 @@ class Change:
             if patch.delta.is_binary:
                 body = " ".join(side.id for side in file if side).encode()
             else:
-                body = _HUNK_HEADER.sub(b"@@", b"".join(patch.data.partition(b"\n@@")[1:])[1:])
+                body = _anchored(b"".join(patch.data.partition(b"\n@@")[1:])[1:], self.content(file.old))
             header = b"\0".join(b"%o %b" % (side.mode, os.fsencode(side.path)) if side else b"" for side in file)
             whole.update(b"%b\0%d\0%b" % (header, len(body), body))
         return whole.hexdigest()
+
+
+def _anchored(hunks: bytes, old: bytes) -> bytes:
+    """Hunks without their line numbers.
+
+    One that could stand elsewhere in the file, because all its old lines recur there, names the nearest line above
+    it that does not. Otherwise an approved edit could be moved to a look-alike function.
+    """
+    lines = old.removesuffix(b"\n").split(b"\n")
+    counts = Counter(lines)
+    unique = [number for number, line in enumerate(lines, start=1) if counts[line] == 1]
+
+    def header(found: re.Match[bytes]) -> bytes:
+        first = int(found[1])
+        last = first + int(found[2] or 1) - 1
+        above = bisect_right(unique, last)
+        is_placed = first <= 1 or last >= len(lines) or not above or unique[above - 1] >= first
+        return b"@@" if is_placed else b"@@ " + lines[unique[above - 1] - 1]
+
+    return _HUNK_HEADER.sub(header, hunks)
 
 
 def _parse(fields: list[str]) -> Iterator[FileChange]:

@@ -6,27 +6,20 @@ from pathlib import Path
 
 from aep_gate.errors import GateError
 from aep_gate.git.command import Git
-from aep_gate.git.repository import Repository
-
-_SETTINGS = (
-    "checkout.workers=0",
-    "core.sparseCheckout=false",
-    "core.splitIndex=false",
-    "core.fsmonitor=false",
-    "index.sparse=false",
-)
+from aep_gate.git.repository import PLAIN_INDEX, Repository
 
 
-def work_tree_holds(repository: Repository, tree: str, *, untracked: bool = False) -> bool:
-    """Whether the work tree is exactly `tree`, ignored files aside (and with `untracked`, other new files too)."""
+def work_tree_holds(repository: Repository, tree: str) -> bool:
+    """Whether the work tree is exactly `tree`, ignored files aside."""
     git = repository.git
     if git.ask("write-tree") != tree:
         return False
     # A file marked assume-unchanged or skip-worktree can differ without `status` seeing it.
     if any(not entry.startswith("H ") for entry in git.paths("ls-files", "-v", "-z")):
         return False
-    listing = "--untracked-files=" + ("no" if untracked else "normal")
-    status = git.paths("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none", listing)
+    status = git.paths(
+        "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none", "--untracked-files=normal"
+    )
     return all(entry[1] == " " for entry in status) and not any(
         line[0] != " " for line in _submodule_status(repository)
     )
@@ -37,6 +30,21 @@ def _submodule_status(repository: Repository) -> list[str]:
     return [
         line for line in ((has_any and repository.git.ask("submodule", "status")) or "").splitlines() if line[0] != "-"
     ]
+
+
+def is_unedited(where: Repository | str) -> bool:
+    """Whether the tracked files of the work tree, or of a scratch checkout's folder, equal its index."""
+    git = where.git if isinstance(where, Repository) else Git(where, inherit=False)
+    status = git.ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+    return status is not None and all(entry[1] == " " for entry in status.split("\0") if entry)
+
+
+def ignores(repository: Repository, pattern: str) -> bool:
+    """Whether git ignores what a glob names, and tracks none of it."""
+    git = repository.git
+    return git.ask("check-ignore", "-q", "--", pattern) is not None and not git.ask(
+        "ls-files", "--", f":(glob){pattern}"
+    )
 
 
 def untracked(repository: Repository) -> list[str]:
@@ -59,7 +67,7 @@ def check_out(git: Git, commit: str, folder: Path) -> None:
     if os.path.exists(shallow):
         shutil.copyfile(shallow, folder / ".git/shallow")
     # The original's git does the checkout, so that its filters, such as LFS, and its promisor remote apply.
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    settings = (*PLAIN_INDEX, "-c", "checkout.workers=0")
     places_used = {"GIT_INDEX_FILE": str(folder / ".git/index"), "GIT_WORK_TREE": str(folder)}
     done = git.attempt(
         *settings, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit, stdin=b"", **places_used

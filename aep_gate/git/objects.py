@@ -5,7 +5,7 @@ ownership, and keeps attributes such as `-diff` from changing any figure.
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from aep_gate.documents.yaml_reader import MAX_BYTES
@@ -14,9 +14,6 @@ from aep_gate.git.command import Git
 from aep_gate.git.libgit import pygit2
 
 FILE, LINK, SUBMODULE, FOLDER = 0o100644, 0o120000, 0o160000, 0o040000
-
-Edits = Mapping[str, tuple[str, int] | None]
-"""For each path, the object id and mode to put there, or None to remove it."""
 
 
 class Objects:
@@ -51,31 +48,6 @@ class Objects:
         """As the commit names them, even where a shallow clone is cut."""
         header = self[commit].read_raw().partition(b"\n\n")[0]
         return [line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent ")]
-
-    def edit(self, tree: str | None, edits: Edits) -> str:
-        """Writes a tree with some paths changed, and gives its id."""
-        return str(self._edit(self[tree] if tree else None, edits).write())
-
-    def _edit(self, tree: Any, edits: Edits) -> Any:
-        builder = self._store.TreeBuilder() if tree is None else self._store.TreeBuilder(tree)
-        below: dict[str, dict[str, tuple[str, int] | None]] = {}
-        for path, edit in edits.items():
-            name, slash, rest = path.partition("/")
-            if slash:
-                below.setdefault(name, {})[rest] = edit
-            elif edit:
-                builder.insert(name, edit[0], edit[1])
-            elif builder.get(name) is not None:
-                builder.remove(name)
-        for name, inner in below.items():
-            entry = builder.get(name)
-            is_folder = entry is not None and entry.filemode == FOLDER
-            child = self._edit(self[entry.id] if is_folder else None, inner)
-            if len(child):
-                builder.insert(name, child.write(), FOLDER)
-            elif is_folder:
-                builder.remove(name)
-        return builder
 
 
 def blob_id(path: str) -> str:

@@ -2,6 +2,8 @@
 
 import os
 import re
+import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +18,13 @@ _NOBODY = {
     for role in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "aep-gate"), ("EMAIL", "aep-gate@invalid"), ("DATE", "2000-01-01T00:00:00Z"))
 }
+PLAIN_INDEX = (
+    *("-c", "core.sparseCheckout=false", "-c", "index.sparse=false"),
+    *("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"),
+)
+"""Options for an index of the gate's own, which must hold every file and refer to no other index."""
+_TRAILER = re.compile(r"[\w-]+[ \t]*:.*|\s+\S.*|\(cherry picked from .*")
+_TASK_TRAILER = re.compile(r"(?im)^(task|task-kind)[ \t]*:[ \t]*([A-Za-z0-9][\w./-]*)[ \t\r]*$")
 _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 
 
@@ -193,6 +202,17 @@ class Repository:
         options = [word for parent in parents for word in ("-p", parent)]
         return self.git.run("commit-tree", "--no-gpg-sign", *options, tree, stdin=b"aep-gate\n", **_NOBODY)
 
+    def edited_tree(self, tree: str, edits: Mapping[str, tuple[str, int] | None]) -> str:
+        """A tree with an object id and mode put at some paths, and with those that are given None removed."""
+        ordered = sorted(edits.items(), key=lambda item: item[1] is not None)
+        entries = (f"{edit[1]:o} {edit[0]}\t{path}\0" if edit else f"0 {'0' * 40}\t{path}\0" for path, edit in ordered)
+        with tempfile.TemporaryDirectory(prefix="aep-gate-") as folder:
+            index = os.path.join(folder, "index")
+            self.git.run(*PLAIN_INDEX, "read-tree", tree, GIT_INDEX_FILE=index)
+            listing = os.fsencode("".join(entries))
+            self.git.run(*PLAIN_INDEX, "update-index", "-z", "--index-info", stdin=listing, GIT_INDEX_FILE=index)
+            return self.git.run(*PLAIN_INDEX, "write-tree", GIT_INDEX_FILE=index)
+
     def staged_commit(self) -> str:
         return self.commit(self.staged_tree(), *filter(None, [self.head]), *(ref.commit for ref in self.merging()))
 
@@ -203,8 +223,11 @@ class Repository:
         """The newest `Task` and `Task-Kind` trailers, by lower-case key. Other trailers may follow after a gap."""
         found: dict[str, str] = {}
         for body in self._log("--topo-order", "--format=%b", f"{base}..{head}", "--"):
-            for key, value in reversed(re.findall(r"(?im)^(task|task-kind)[ \t]*:[ \t]*(\S+)[ \t\r]*$", body)):
-                found.setdefault(key.lower(), value)
+            for paragraph in reversed(re.split(r"\n\s*\n", body.strip())):
+                if not all(map(_TRAILER.fullmatch, paragraph.splitlines())):
+                    break
+                for key, value in reversed(_TASK_TRAILER.findall(paragraph)):
+                    found.setdefault(key.lower(), value)
         return found
 
     def authors(self, base: str, head: str, ignoring: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Loaded by every Python that starts in a scratch checkout, so that it imports that checkout's code.
+"""Loaded by every Python that starts in a scratch checkout or a linked work tree, so that it imports the code there.
 
 An editable install points at the original work tree, through `sys.path` or through an import hook. Both are
 turned to the scratch checkout here. This runs in the project's interpreter, which may be an old one.
@@ -8,7 +8,7 @@ import os
 import sys
 from importlib import machinery, util
 
-_ORIGINAL = os.environ.get("AEP_GATE_ORIGINAL", "")
+_ORIGINALS = os.environ.get("AEP_GATE_ORIGINALS", "").splitlines()
 _SCRATCH = os.environ.get("AEP_GATE_SCRATCH", "")
 _HERE = os.path.dirname(os.path.abspath(__file__))
 
@@ -20,12 +20,13 @@ def _inside(path, folder):
 def _moved(path):
     """Where a path of the original work tree lies in the scratch checkout. Installed packages stay put."""
     real = os.path.realpath(path)
-    if not path or not _inside(real, _ORIGINAL) or _inside(real, _SCRATCH) or "site-packages" in real:
+    original = next((folder for folder in _ORIGINALS if _inside(real, folder)), None)
+    if not path or not original or _inside(real, _SCRATCH) or "site-packages" in real:
         return path
-    prefixes = {os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)} - {_ORIGINAL}
-    if any(_inside(prefix, _ORIGINAL) and _inside(real, prefix) for prefix in prefixes):
+    prefixes = {os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)} - {original}
+    if any(_inside(prefix, original) and _inside(real, prefix) for prefix in prefixes):
         return path
-    return _SCRATCH + real[len(_ORIGINAL) :]
+    return _SCRATCH + real[len(original) :]
 
 
 class _Turned:
@@ -58,7 +59,7 @@ def _turn():
     sys.meta_path[:] = [f if f in standard or not hasattr(f, "find_spec") else _Turned(f) for f in sys.meta_path]
 
 
-if _ORIGINAL and _SCRATCH:
+if _ORIGINALS and _SCRATCH:
     _turn()
     _shadowed = machinery.PathFinder.find_spec("sitecustomize")
     if _shadowed and _shadowed.origin != __file__:
