@@ -1,7 +1,8 @@
 """A file's bytes, and the way back from a key path to a line and column."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import yaml
@@ -36,7 +37,7 @@ class Source:
                 mark, node = found
         if text:
             holding = (scalar.start_mark for scalar in _scalars(node) if text in scalar.value)
-            mark = next(holding, mark)
+            mark = _words(node).get(text) or next(holding, mark)
         line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
         return Problem(self.path, line, column, code, message, hint, warning)
 
@@ -50,10 +51,22 @@ class Source:
     @staticmethod
     def _child(node: Any, step: str | int) -> tuple[Any, Any] | None:
         if isinstance(node, yaml.MappingNode):
-            return next(((key.start_mark, value) for key, value in node.value if key.value == step), None)
+            return _keys(node).get(step)
         if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
             return node.value[step].start_mark, node.value[step]
         return None
+
+
+@lru_cache(maxsize=64)
+def _keys(node: Any) -> dict[object, tuple[Any, Any]]:
+    """Indexed, like `_words`, so that a file with many problems does not take quadratic time."""
+    return {key.value: (key.start_mark, value) for key, value in node.value if isinstance(key, yaml.ScalarNode)}
+
+
+@lru_cache(maxsize=64)
+def _words(node: Any) -> dict[str, Any]:
+    scalars = reversed(list(_scalars(node)))
+    return {word: each.start_mark for each in scalars for word in (each.value, *re.findall(r"[\w.-]+", each.value))}
 
 
 def _scalars(node: Any) -> Iterator[Any]:

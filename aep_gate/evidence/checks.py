@@ -67,15 +67,19 @@ def _for_a_person(words: Sequence[str]) -> Sequence[str]:
     return [word for word in words if word not in reporting] if is_plain else words
 
 
+def within_limit(path: str) -> str:
+    if os.path.getsize(path) > MAX_REPORT_BYTES:
+        raise GateError(f"{path}: the report is larger than {MAX_REPORT_BYTES // 2**20} MiB", "shard the suite")
+    return path
+
+
 def read_report(form: str, path: str) -> Result:
     """One JUnit, SARIF or coverage file."""
     from aep_gate.evidence import coverage, junit, sarif
 
     readers = {"junit": junit.read_junit, "sarif": sarif.read_sarif, "coverage": coverage.read_coverage}
     try:
-        if os.path.getsize(path) > MAX_REPORT_BYTES:
-            raise GateError(f"{path}: the report is larger than {MAX_REPORT_BYTES // 2**20} MiB", "shard the suite")
-        return replace(readers[form](path), files=1)
+        return replace(readers[form](within_limit(path)), files=1)
     except OSError as error:
         raise GateError(f"cannot read {path}: {error.strerror}", "check the path") from None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from aep_gate.evidence.checks import read_report, relocate
+from aep_gate.evidence.checks import read_report, relocate, within_limit
 from aep_gate.evidence.results import FAILED, PASSED, Result
 from aep_gate.gate.proposal import Proposal
 from aep_gate.git.objects import blob_id
@@ -27,7 +27,7 @@ class Named:
         claimed, fault = list[str](), ""
         for pattern in patterns:
             matches = [pattern] if os.path.isfile(pattern) else sorted(glob.glob(pattern, recursive=True))
-            contents = {path: blob_id(path) for path in matches if os.path.isfile(path)}
+            contents = {path: blob_id(within_limit(path)) for path in matches if os.path.isfile(path)}
             turned_down = [path for path, content in contents.items() if self._is_claimed(path, content)]
             observed.update({path: content for path, content in contents.items() if path not in turned_down})
             claimed += turned_down
