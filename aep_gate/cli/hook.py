@@ -58,7 +58,9 @@ def _push(repository: Repository) -> int:
     if name == target:
         return 0
     if not is_base_branch(repository, name):
-        return _check(repository, Request(head=head, branch=name, watcher=progress.watch), "false")
+        # A next step that named this commit would still mean it after the repair.
+        other = None if head == repository.head else head
+        return _check(repository, Request(head=other, branch=name, watcher=progress.watch), "false")
     tracking = f"refs/remotes/{os.environ.get('PRE_COMMIT_REMOTE_NAME') or repository.remote}/{name}"
     before = repository.commit_of(tracking) or os.environ.get("PRE_COMMIT_FROM_REF")
     if not before:
