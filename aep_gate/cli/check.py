@@ -1,6 +1,7 @@
 """`aep-gate check`"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from typing import Any
 
 from aep_gate.cli import memo, options, output, progress
@@ -56,12 +57,8 @@ def request_of(arguments: Namespace) -> Request:
         name: tuple(getattr(arguments, name))
         for name in ("junit", "red_junit", "base_junit", "sarif", "coverage", "evidence")
     }
-    return Request(
-        base=arguments.base,
-        head=arguments.head,
-        staged=arguments.staged,
-        rules=arguments.rules,
-        task=arguments.task,
+    return replace(
+        options.change_of(arguments),
         run=not arguments.no_run,
         cache=not arguments.no_cache,
         now=arguments.at,

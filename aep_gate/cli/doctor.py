@@ -23,5 +23,5 @@ def run(arguments: Namespace) -> int:
             lines.append(f"{_MARKS[each.level]} {each.id:<12} {each.detail}")
             lines += [f"{'':<15}next: {each.next}"] if each.next else []
         lines.append(", ".join(count(levels.count(level), level) for level in (ERROR, WARNING)))
-        print("\n".join(output.safe(text.replace("\n", "\\n")) for text in lines))
+        print(output.safe(lines))
     return int(ERROR in levels)

@@ -21,7 +21,7 @@ def show(execution: Execution, form: str) -> None:
     if form == "json":
         output.print_json(_json(execution))
     else:
-        print("\n".join(output.safe(text.replace("\n", "\\n")) for text in _text(execution)))
+        print(output.safe(list(_text(execution))))
 
 
 def _row(row: Row) -> dict[str, Any]:

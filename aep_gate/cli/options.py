@@ -1,7 +1,11 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from aep_gate.gate.request import Request
 
 
 def add_format(parser: ArgumentParser, *more: str) -> None:
@@ -35,3 +39,10 @@ def add_change(parser: ArgumentParser) -> None:
     head.add_argument("--staged", action="store_true", help="take the index as the tip")
     parser.add_argument("--rules", metavar="REF", help="where the rules come from (default: the default branch)")
     parser.add_argument("--task", metavar="ID|FILE", help="the task (default: the one that the branch names)")
+
+
+def change_of(arguments: Namespace) -> "Request":
+    """What the options of `add_change` ask for."""
+    from aep_gate.gate.request import Request
+
+    return Request(arguments.base, arguments.head, arguments.staged, arguments.rules, arguments.task)

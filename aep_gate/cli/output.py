@@ -33,11 +33,11 @@ def screen() -> tuple[int, bool]:
     return width or 100, wanted and not os.environ.get("NO_COLOR")
 
 
-def safe(text: str) -> str:
-    """Lines that may hold users' text."""
+def safe(text: str | list[str]) -> str:
+    """Lines that may hold users' text. Given as a list, each stays one line whatever it holds."""
     from aep_gate.report.escape import line, plain
 
-    return "\n".join(line(plain(each)) for each in text.split("\n"))
+    return "\n".join(line(plain(each)) for each in (text.split("\n") if isinstance(text, str) else text))
 
 
 def complain(error: GateError) -> None:

@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 from aep_gate.cli import options, output
 from aep_gate.gate.judge import propose
 from aep_gate.gate.red import BranchTests
-from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
 from aep_gate.github.event import current_event
 
@@ -16,9 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    request = Request(arguments.base, arguments.head, arguments.staged, arguments.rules, arguments.task)
-    proposal = propose(Repository(), request, current_event())
-    tests = BranchTests(proposal, (proposal.proposed if proposal.is_adoption else proposal.trusted).config)
+    proposal = propose(Repository(), options.change_of(arguments), current_event())
+    tests = BranchTests(proposal, proposal.standing_rules.config)
     commit = tests.red_commit()
     if arguments.format == "json":
         output.print_json({"commit": commit, "base": proposal.span.base.commit, "changed_tests": tests.runnable()})

@@ -17,8 +17,8 @@ from aep_gate.gate.judge import propose
 from aep_gate.gate.paths import floors
 from aep_gate.gate.people import why_not_signer
 from aep_gate.gate.proposal import Proposal
-from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
+from aep_gate.git.setup import user_email
 from aep_gate.report.summary import count, first
 
 
@@ -31,8 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def proposal_of(arguments: Namespace) -> Proposal:
-    request = Request(arguments.base, arguments.head, arguments.staged, arguments.rules, arguments.task)
-    return propose(Repository(), request)
+    return propose(Repository(), options.change_of(arguments))
 
 
 def describe_change(proposal: Proposal) -> list[str]:
@@ -59,14 +58,14 @@ def describe_change(proposal: Proposal) -> list[str]:
 def write_record(arguments: Namespace, proposal: Proposal, fields: dict[str, str], shown: Sequence[str]) -> int:
     """Shows what is signed, signs it, and writes the file. A record that would not count is written with a warning."""
     repository = proposal.repository
-    signer = arguments.signer or repository.git.ask("config", "user.email")
+    signer = arguments.signer or user_email(repository)
     key = arguments.key or repository.git.ask("config", "user.signingkey")
     if not signer or not key:
         missing = "--as or git's user.email" if key else "--key or git's user.signingkey"
         raise GateError(f"{missing} must say {'who signs' if key else 'which SSH key to sign with'}")
     if arguments.format == "text":
         lines = [f"Signing as {signer}: {fields['type']}", *(f"  {text}" for text in shown)]
-        print("\n".join(output.safe(text.replace("\n", "\\n")) for text in lines), flush=True)
+        print(output.safe(lines), flush=True)
     stamp = {"signer": signer, "signed_at": str(Instant(arguments.at.replace(microsecond=0)))}
     with tempfile.NamedTemporaryFile("w", suffix=".pub") as public:
         # git's setting may be the public key itself, whose private half an agent holds.

@@ -87,4 +87,4 @@ def _text(files: int, counts: dict[str, int], problems: list[Problem]) -> str:
     lines.append(
         f"{count(files, 'file')}{f' ({kinds})' if kinds else ''}: {count(found, 'problem') if found else 'valid'}"
     )
-    return "\n".join(output.safe(text.replace("\n", "\\n")) for text in lines)
+    return output.safe(lines)

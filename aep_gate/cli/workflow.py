@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     elif arguments.format == "json":
         output.print_json(_described(workflow, state))
     else:
-        print("\n".join(output.safe(text.replace("\n", "\\n")) for text in _lines(workflow, state)))
+        print(output.safe(list(_lines(workflow, state))))
     return 0
 
 

@@ -75,7 +75,7 @@ class Branch:
 
     @cached_property
     def rules(self) -> Project:
-        rules = self.proposal.proposed if self.proposal.is_adoption else self.proposal.trusted
+        rules = self.proposal.standing_rules
         if errors(rules.problems):
             raise InvalidError(rules.problems, "the rules in force are invalid; `aep-gate validate` lists the problems")
         return rules
@@ -136,8 +136,8 @@ class Branch:
 
     def signed_for(self, plan: Plan, states: Sequence[str]) -> Execution:
         """An execution that knows only what people have signed, which is all that a capability depends on."""
-        records = (record.model_copy(update={"about": plan.task.subject}) for record in self.people.records(self.now))
-        ledger = Ledger(plan, Evidence(list(map(Submission, records)), (), self.now))
+        submissions = list(map(Submission, self.people.records(self.now)))
+        ledger = Ledger(plan, Evidence(submissions, (), self.now, vetted=True))
         return Execution(
             ledger, tuple(states) if states and states[-1] in plan.workflow.states else (plan.workflow.initial,)
         )

@@ -26,7 +26,7 @@ from aep_gate.gate.gather import Observed
 from aep_gate.gate.observe import Seen
 from aep_gate.gate.plan_report import plan_report
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection
-from aep_gate.gate.submit import evidence_for, for_task, trace_specifications
+from aep_gate.gate.submit import asks_for_a_specification, evidence_for, for_task, trace_specifications
 from aep_gate.git.cache import Cache
 from aep_gate.verdict import Finding, Row, Truth
 
@@ -140,7 +140,7 @@ class Standing:
         records = (record for event in self.position.observations for record in _records(event))
         later = map(Submission, for_task(records, self.plans[0].task))
         evidence = evidence._replace(submissions=[*evidence.submissions, *later])
-        asking = next((plan for plan in self.plans if any("specification" in topic for topic in plan.topics)), None)
+        asking = asks_for_a_specification(self.plans)
         return trace_specifications(branch.proposal, asking, evidence, self.observed) if asking else (evidence, "", [])
 
     @cached_property

@@ -116,7 +116,7 @@ def run_command_step(drive: Drive, place: Place, step: CommandStep) -> str:
 def _run(drive: Drive, branch: Branch, step: CommandStep, what: str, *, is_red: bool) -> Run:
     values, config = drive.values(branch), branch.rules.config
     tests = red.BranchTests(branch.proposal, config)
-    changed = tests.runnable(step.run) if "changed_tests" in step.placeholders() else []
+    changed = tests.for_step(step)
     if step.evidence and is_red and any(paths.is_source(path, branch.rules) for path in branch.proposal.paths):
         # The work is already there, so its tests are replayed on the base. The bench has a run directory of its own.
         known = {name: value for name, value in values.items() if name != "run_directory"}

@@ -87,7 +87,7 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
         proposal.repository, every, cache, task=document, timeout=rules.config.timeout, watcher=request.watcher
     ) as bench:
         for check in selection.on_head if request.run else ():
-            tests = observed.tests.runnable(check.step.run) if "changed_tests" in check.step.placeholders() else []
+            tests = observed.tests.for_step(check.step)
             run = bench.run(check, proposal.span.landed, "the head", tests, in_place=True)
             observed.seen.append(seen_in_run(check, run, request.now))
         observed.seen += list(missing_shards(observed.seen, rules.config))

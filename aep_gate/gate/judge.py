@@ -17,7 +17,7 @@ from aep_gate.gate.plans import Plans, resolve_plans
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.request import Request
 from aep_gate.gate.span import find_span
-from aep_gate.gate.submit import evidence_for, reads_artifacts, trace_specifications
+from aep_gate.gate.submit import asks_for_a_specification, evidence_for, reads_artifacts, trace_specifications
 from aep_gate.git.repository import Repository
 from aep_gate.github.event import Event, fetch_variables
 from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
@@ -33,7 +33,7 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
     people = hear_people(proposal, event, request.now)
     judges_itself = trust.judges_itself(not proposal.is_adoption, bool(proposal.rule_changes), people.approvers)
     repaired = judges_itself and not errors(proposal.proposed.problems)
-    rules = proposal.proposed if repaired or proposal.is_adoption else proposal.trusted
+    rules = proposal.proposed if repaired else proposal.standing_rules
     if errors(rules.problems):
         return _without_rules(proposal, rules, people)
 
@@ -47,7 +47,7 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
     every_topic = topics.union(*(planned.undeclared.topics for planned in plans.each))
     evidence = evidence_for(proposal, observed, people, artifacts, every_topic, request.now)
     traced, unmet = "", list[Finding]()
-    if asking := next((p.plan for p in plans.each if any("specification" in topic for topic in p.plan.topics)), None):
+    if asking := asks_for_a_specification(planned.plan for planned in plans.each):
         evidence, traced, unmet = trace_specifications(proposal, asking, evidence, observed)
 
     outcomes = [assess(planned.plan, evidence) for planned in plans.each]

@@ -75,6 +75,11 @@ class Proposal:
         """The rules that would hold after the merge."""
         return self._own_rules if self.rule_changes or self.is_adoption else self.trusted
 
+    @property
+    def standing_rules(self) -> Project:
+        """The rules that hold until someone approves a repair: the branch's own only if there were none before."""
+        return self.proposed if self.is_adoption else self.trusted
+
     @cached_property
     def pipeline_changes(self) -> list[str]:
         sides = (side for file in self.change.files for side in file if side and paths.may_run_the_gate(side.path))
@@ -82,8 +87,7 @@ class Proposal:
 
     @cached_property
     def allowed_signers(self) -> bytes:
-        """Never the branch's own, unless there were no rules before it."""
-        return (self.proposed if self.is_adoption else self.trusted).tree.read(SIGNERS) or b""
+        return self.standing_rules.tree.read(SIGNERS) or b""
 
     @cached_property
     def signatures(self) -> Signatures:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from aep_gate.documents.config import GateConfig
+from aep_gate.documents.step_map import CommandStep
 from aep_gate.evidence.bench import Bench
 from aep_gate.evidence.checks import WHOLE_COMMAND, Check, interpret
 from aep_gate.evidence.replay import ChangedTests, Replay, confirmed, judge_replay
@@ -42,6 +43,10 @@ class BranchTests:
     def runnable(self, command: Sequence[str] = ()) -> list[str]:
         return paths.runnable(self.text.after, command)
 
+    def for_step(self, step: CommandStep) -> list[str]:
+        """What `{changed_tests}` stands for in a step. Nothing is read for one that does not use it."""
+        return self.runnable(step.run) if "changed_tests" in step.placeholders() else []
+
     def red_commit(self) -> str:
         """The base's tip, with the test files as they would land: all of the merge but the change itself."""
         repository, base = self._proposal.repository, self._proposal.span.base.commit
@@ -71,7 +76,7 @@ class BranchTests:
         return next((each for each in replays if each.red is Truth.UNKNOWN), replays[0])
 
     def _replay(self, bench: Bench, check: Check, red: str, known: Result) -> Replay:
-        span, own = self._proposal.span, self.runnable(check.step.run)
+        span, own = self._proposal.span, self.for_step(check.step)
 
         def run(commit: str, label: str, tests: Sequence[str], *, in_place: bool = False) -> Result:
             return _as_tests(check, bench, commit, label, tests, in_place)
@@ -85,8 +90,7 @@ class BranchTests:
         def on_base() -> Result:
             base = self._proposal.base
             old = [file.old.path for file in self.files if file.old and file.new and file.new.path in own]
-            is_narrowed = "changed_tests" in check.step.placeholders() and own
-            had_tests = old if is_narrowed else any(paths.is_test(path, self._config) for path, _ in base.files())
+            had_tests = old if own else any(paths.is_test(path, self._config) for path, _ in base.files())
             # With no earlier test that could have been failing, only the environment is in doubt.
             result = run(span.base.commit, "the base", old) if had_tests else on_a_copy()
             return Result() if had_tests and result.fault == "no test ran" else result

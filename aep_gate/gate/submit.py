@@ -82,6 +82,10 @@ def _absent_kinds(graph: Sequence[Artifact], topics: Collection[str]) -> Facts:
     return {t: False if t.endswith(".exists") else 0 for t in topics if _COUNTED.fullmatch(t) and t not in known}
 
 
+def asks_for_a_specification(plans: Iterable[Plan]) -> Plan | None:
+    return next((plan for plan in plans if any("specification" in topic for topic in plan.topics)), None)
+
+
 def trace_specifications(
     proposal: Proposal, plan: Plan, evidence: Evidence, observed: Observed
 ) -> tuple[Evidence, str, list[Finding]]:
