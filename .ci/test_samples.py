@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from aep_gate.errors import GateError
-from aep_gate.evidence.checks import read_report
+from aep_gate.runner.checks import read_report
 
 SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "samples"
 TREE, PASSKEYS = SAMPLES / "aep/tree", SAMPLES / "aep/examples/development-passkeys"

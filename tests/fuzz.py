@@ -19,9 +19,9 @@ with atheris.instrument_imports(include=["aep_gate"]):
     from aep_gate.documents.source import Source
     from aep_gate.documents.work import Store, Tasks
     from aep_gate.errors import GateError
-    from aep_gate.evidence import coverage, junit, sarif
-    from aep_gate.evidence.signed import read_signed
-    from aep_gate.evidence.specification import items
+    from aep_gate.formats import coverage, junit, sarif
+    from aep_gate.proofs.specification import items
+    from aep_gate.signing.records import read_signed
 
 PLACES = [*(f"{folder}/a.yaml" for folder in FOLDERS.values()), "gate.yaml", "task.yaml", "artifacts.yaml"]
 MARKERS = [

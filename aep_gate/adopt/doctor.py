@@ -14,7 +14,7 @@ from aep_gate.documents.task import Objective, Task
 from aep_gate.documents.work import Tasks
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
-from aep_gate.gate.rules import open_project
+from aep_gate.gate.rules_source import open_project
 from aep_gate.gate.selection import needs_checks, select
 from aep_gate.git.repository import Repository
 from aep_gate.report.summary import count, first

@@ -12,12 +12,12 @@ from aep_gate.documents.project import Project
 from aep_gate.documents.source import Source, suggest
 from aep_gate.documents.task import Task
 from aep_gate.documents.vocabulary import RETIRED_STATUSES, lineage
-from aep_gate.documents.weyaw.layout import OWN_HOME, PLAN, TaskFolder
-from aep_gate.documents.weyaw.targets import TASK_HOMES
 from aep_gate.documents.work import PLANNING, TASKS, Store, Tasks
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
 from aep_gate.verdict import InvalidError, errors
+from aep_gate.workplans.layout import OWN_HOME, PLAN, TaskFolder
+from aep_gate.workplans.targets import TASK_HOMES
 
 _ASKS_FOR_A_SPECIFICATION = (
     "specification.",

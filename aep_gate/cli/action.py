@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 from aep_gate.cli import check, output
 from aep_gate.errors import GateError
+from aep_gate.forge.github import publish
+from aep_gate.forge.github.event import Event, connect, current_event
 from aep_gate.gate.judge import judge, propose
 from aep_gate.gate.proposal import Proposal
 from aep_gate.git.repository import Repository
-from aep_gate.github import publish
-from aep_gate.github.event import Event, connect, current_event
 from aep_gate.report import escape, machine, markdown, summary
 
 

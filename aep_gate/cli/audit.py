@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from aep_gate.cli import options, output
-from aep_gate.drive.runs import FORMAT, UNDRIVEN, Runs
 from aep_gate.drive.telling import describe
 from aep_gate.git.repository import Repository
+from aep_gate.guard.runs import FORMAT, UNDRIVEN, Runs
 from aep_gate.report.escape import line, plain
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from aep_gate.cli import memo, options, output, progress
+from aep_gate.forge.github.event import current_event
 from aep_gate.gate.judge import judge, propose
 from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
-from aep_gate.github.event import current_event
 from aep_gate.verdict import Row, Truth, Verdict
 
 _INVALID = ("documents-valid", "task-valid")

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from aep_gate.cli import options, output, progress
 from aep_gate.drive import telling
-from aep_gate.drive.runs import Event, Runs, Trail
 from aep_gate.git.repository import Repository
+from aep_gate.guard.runs import Event, Runs, Trail
 from aep_gate.report.escape import line, plain
 
 

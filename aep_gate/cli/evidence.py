@@ -9,8 +9,8 @@ from aep_gate.cli.workspace import project_root
 from aep_gate.documents.files import Folder, read_file
 from aep_gate.documents.project import SIGNED, SIGNERS
 from aep_gate.errors import GateError
-from aep_gate.evidence.inventory import Entry, is_signed, plain_entries, signed_entries
 from aep_gate.report.escape import plain
+from aep_gate.signing.inventory import Entry, is_signed, plain_entries, signed_entries
 
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from aep_gate.cli import evaluate, output
 from aep_gate.cli.workspace import add_evidence_arguments, execution_of
 from aep_gate.documents.policies import OPERATIONS, capability
-from aep_gate.drive.runs import Runs
 from aep_gate.engine.capabilities import authorize
 from aep_gate.git.layout import find_layout
+from aep_gate.guard.runs import Runs
 
 
 def _capability(text: str) -> str:

@@ -26,8 +26,8 @@ def run(_arguments: object = None) -> int:
 def _answer() -> int:
     import json
 
-    from aep_gate.drive.guard import judge_call, read_call
     from aep_gate.errors import GateError
+    from aep_gate.guard.calls import judge_call, read_call
 
     data = sys.stdin.buffer.read(MAX_CALL_BYTES + 1)
     if len(data) > MAX_CALL_BYTES:

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 
 from aep_gate.cli import check, output, progress
 from aep_gate.errors import GateError
+from aep_gate.gate.commit_range import is_base_branch
 from aep_gate.gate.judge import judge, propose
 from aep_gate.gate.request import Request
-from aep_gate.gate.span import is_base_branch
 from aep_gate.git.repository import Repository
 
 

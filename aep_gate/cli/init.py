@@ -9,9 +9,9 @@ from aep_gate.adopt import origin
 from aep_gate.adopt.scaffold import Wishes, adopt
 from aep_gate.adopt.signers import signer_line
 from aep_gate.cli import options, output
-from aep_gate.drive.install import install_guard
 from aep_gate.git.repository import Repository
 from aep_gate.git.setup import user_email
+from aep_gate.guard.install import install_guard
 
 
 def _command(line: str) -> tuple[str, ...]:

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from aep_gate.evidence.process import Progress
 from aep_gate.report.escape import plain
+from aep_gate.runner.process import Progress
 
 _CLEAR = "\r\x1b[K"
 

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from aep_gate.cli import options, output
+from aep_gate.forge.github.event import current_event
 from aep_gate.gate.judge import propose
 from aep_gate.gate.red import BranchTests
 from aep_gate.git.repository import Repository
-from aep_gate.github.event import current_event
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,7 +12,6 @@ from aep_gate.documents.predicates import literal
 from aep_gate.documents.project import SIGNED, SIGNERS
 from aep_gate.documents.times import Instant
 from aep_gate.errors import GateError
-from aep_gate.evidence.signed import namespace, read_signed, sign, signs_as
 from aep_gate.gate.judge import propose
 from aep_gate.gate.paths import floors
 from aep_gate.gate.people import why_not_signer
@@ -20,6 +19,7 @@ from aep_gate.gate.proposal import Proposal
 from aep_gate.git.repository import Repository
 from aep_gate.git.setup import user_email
 from aep_gate.report.summary import count, first
+from aep_gate.signing.records import namespace, read_signed, sign, signs_as
 
 
 def add_arguments(parser: ArgumentParser) -> None:

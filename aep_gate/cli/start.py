@@ -8,7 +8,7 @@ from aep_gate.cli import options, output
 from aep_gate.cli.workspace import project_root
 from aep_gate.documents.files import Folder
 from aep_gate.errors import GateError
-from aep_gate.gate.rules import open_project
+from aep_gate.gate.rules_source import open_project
 from aep_gate.git.repository import Repository
 
 

@@ -7,11 +7,11 @@ from aep_gate.cli import memo, options, output, validate_plans
 from aep_gate.cli.workspace import Workspace
 from aep_gate.documents.project import Project
 from aep_gate.documents.rulebook import BUILT_IN, Layer, Rulebook
-from aep_gate.documents.weyaw.targets import WORKSPACE
 from aep_gate.documents.work import Store, Tasks
-from aep_gate.gate.rules import open_project
+from aep_gate.gate.rules_source import open_project
 from aep_gate.report.summary import count
 from aep_gate.verdict import Problem, errors
+from aep_gate.workplans.targets import WORKSPACE
 
 
 def add_arguments(parser: ArgumentParser) -> None:

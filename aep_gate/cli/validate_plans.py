@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from aep_gate.cli.workspace import project_root
 from aep_gate.documents.files import Folder, Tree
-from aep_gate.documents.weyaw import layout
-from aep_gate.documents.weyaw.targets import WORKSPACE
 from aep_gate.verdict import Problem
+from aep_gate.workplans import layout
+from aep_gate.workplans.targets import WORKSPACE
 
 if TYPE_CHECKING:
     from aep_gate.git.objects import Snapshot
@@ -28,12 +28,12 @@ def on_disk(root: str | None) -> tuple[int, list[Problem]]:
 
 def in_index(repository: "Repository", staged: "Snapshot") -> tuple[int, list[Problem]]:
     """Of the parts that only grow, such as the archive, a commit pays for those that it changes."""
-    from aep_gate.gate.folders import has_workspace
+    from aep_gate.workplans.folders import has_workspace
 
     if not has_workspace(repository.objects, staged):
         return _check(staged, staged.under(layout.OWN_HOME), False)
-    from aep_gate.documents.weyaw.workspace import committed_runtime
     from aep_gate.git.change import Change
+    from aep_gate.workplans.workspace import committed_runtime
 
     paths = [path for place in _CURRENT for path in staged.under(place)]
     paths += Change(repository, repository.head, staged.id).paths if repository.head else staged.under(WORKSPACE)
@@ -44,6 +44,6 @@ def in_index(repository: "Repository", staged: "Snapshot") -> tuple[int, list[Pr
 def _check(tree: Tree, paths: list[str], is_workspace: bool) -> tuple[int, list[Problem]]:
     if not is_workspace and not any(path in folder.marks for path in paths if (folder := layout.folder_of(path))):
         return 0, []
-    from aep_gate.documents.weyaw.workspace import check_paths
+    from aep_gate.workplans.workspace import check_paths
 
     return check_paths(tree, paths, is_workspace=is_workspace)

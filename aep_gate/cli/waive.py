@@ -7,7 +7,7 @@ from aep_gate.cli import options, signing
 from aep_gate.documents.source import suggest
 from aep_gate.documents.times import Instant
 from aep_gate.errors import GateError
-from aep_gate.gate.conditions import ROW_IDS
+from aep_gate.gate.gate_rows import ROW_IDS
 
 DEFAULT_DAYS = 14
 

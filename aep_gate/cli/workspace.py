@@ -18,7 +18,7 @@ from aep_gate.engine.execution import Execution
 from aep_gate.engine.ledger import Evidence, Submission
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
-from aep_gate.gate.rules import open_project
+from aep_gate.gate.rules_source import open_project
 from aep_gate.verdict import InvalidError, Problem, errors
 
 

@@ -13,30 +13,30 @@ from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.policies import OPERATIONS
 from aep_gate.documents.project import HOME, SIGNED, Project
 from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, ScopeRule
-from aep_gate.documents.weyaw.targets import TASK_HOMES
-from aep_gate.drive.install import SETTINGS
-from aep_gate.drive.policy import FORMAT, Policy
 from aep_gate.drive.position import Position
-from aep_gate.drive.runs import Runs
 from aep_gate.engine.capabilities import authorize
 from aep_gate.engine.execution import Execution
 from aep_gate.engine.ledger import Evidence, Ledger, Submission
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
 from aep_gate.gate.artifacts import Artifacts, content_digest
+from aep_gate.gate.commit_range import default_branch
 from aep_gate.gate.judge import propose
 from aep_gate.gate.people import People, hear_people, why_not_signer
 from aep_gate.gate.plans import Plans, resolve_plans
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.request import Request
-from aep_gate.gate.span import default_branch
 from aep_gate.git.layout import Layout
 from aep_gate.git.repository import Repository
 from aep_gate.git.work_tree import work_commit
+from aep_gate.guard.install import SETTINGS
+from aep_gate.guard.policy import FORMAT, Policy
+from aep_gate.guard.runs import Runs
 from aep_gate.verdict import InvalidError, errors
+from aep_gate.workplans.targets import TASK_HOMES
 
 if TYPE_CHECKING:
-    from aep_gate.evidence.signed import Signed
+    from aep_gate.signing.records import Signed
 
 
 class Terms(NamedTuple):

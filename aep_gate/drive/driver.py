@@ -13,17 +13,17 @@ from aep_gate.drive.branch import Branch, Terms
 from aep_gate.drive.course import find_course, refuse_unfit, with_a_red_step
 from aep_gate.drive.harness import plain_row
 from aep_gate.drive.position import FINAL, ROLLBACK, Place, Position
-from aep_gate.drive.runs import Event, Runs, Trail
 from aep_gate.drive.standing import Standing
 from aep_gate.drive.steps import Drive, EndOfRun
 from aep_gate.engine.execution import Move
 from aep_gate.engine.rows import predicate_row
 from aep_gate.errors import GateError
-from aep_gate.evidence.bench import Watcher
 from aep_gate.gate.assess import goal
 from aep_gate.gate.selection import REPLAY_TOPICS
 from aep_gate.git.repository import Repository
+from aep_gate.guard.runs import Event, Runs, Trail
 from aep_gate.report.summary import count
+from aep_gate.runner.check_runner import Watcher
 from aep_gate.verdict import Row, Truth
 
 _A_PERSONS = ("review", "approval", "verifier:human", "evidence:review", "evidence:approval")

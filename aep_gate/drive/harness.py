@@ -10,10 +10,10 @@ from typing import Any
 from aep_gate.documents.config import GateConfig
 from aep_gate.documents.step_map import LlmStep
 from aep_gate.documents.task import Task
-from aep_gate.drive.install import hook_entry
-from aep_gate.drive.policy import FETCHERS, READERS, Policy
-from aep_gate.drive.runs import write_whole
-from aep_gate.evidence.process import Exit, Progress, run_command, step_environment
+from aep_gate.guard.install import hook_entry
+from aep_gate.guard.policy import FETCHERS, READERS, Policy
+from aep_gate.guard.runs import write_whole
+from aep_gate.runner.process import Exit, Progress, run_command, step_environment
 from aep_gate.verdict import Row
 
 FORMAT = "aep-gate.harness-request/1"

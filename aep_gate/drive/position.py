@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from aep_gate.drive.runs import Event, Trail
 from aep_gate.errors import GateError
+from aep_gate.guard.runs import Event, Trail
 
 Place = tuple[str, int]
 """A state, and the number of one of its steps, from 1."""

@@ -10,24 +10,24 @@ from aep_gate.documents.records import Record, Records
 from aep_gate.drive.branch import Branch
 from aep_gate.drive.course import Course, with_a_red_step
 from aep_gate.drive.position import Place, Position
-from aep_gate.drive.runs import Event, Trail, read_whole, write_whole
 from aep_gate.engine.execution import Execution, Move
 from aep_gate.engine.ledger import Evidence, Ledger, Submission
 from aep_gate.engine.plan import Plan
 from aep_gate.errors import GateError
-from aep_gate.evidence.bench import Bench
-from aep_gate.evidence.checks import Check
-from aep_gate.evidence.replay import Replay
-from aep_gate.evidence.results import Result
+from aep_gate.formats.results import Result
 from aep_gate.gate import red
-from aep_gate.gate.advice import Adviser
 from aep_gate.gate.assess import assess, goal
 from aep_gate.gate.gather import Observed
-from aep_gate.gate.observe import Seen
+from aep_gate.gate.next_steps import Adviser
+from aep_gate.gate.observations import Seen
 from aep_gate.gate.plan_report import plan_report
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection
 from aep_gate.gate.submit import asks_for_a_specification, evidence_for, for_task, trace_specifications
 from aep_gate.git.cache import Cache
+from aep_gate.guard.runs import Event, Trail, read_whole, write_whole
+from aep_gate.proofs.replay import Replay
+from aep_gate.runner.check_runner import Bench
+from aep_gate.runner.checks import Check
 from aep_gate.verdict import Finding, Row, Truth
 
 

@@ -13,19 +13,19 @@ from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, LlmStep, Opera
 from aep_gate.drive.branch import Branch, Terms
 from aep_gate.drive.course import Course
 from aep_gate.drive.harness import request_for, run_harness
-from aep_gate.drive.policy import Policy
 from aep_gate.drive.position import Place, Position
-from aep_gate.drive.runs import Event, Runs, Trail, read_whole, write_whole
 from aep_gate.drive.standing import Standing, bench_for, dump_records, keep_seen
 from aep_gate.drive.violations import violations
-from aep_gate.evidence.bench import Watcher
-from aep_gate.evidence.checks import Check, Run, expand, run_step
-from aep_gate.evidence.process import Exit, step_environment
-from aep_gate.evidence.replay import listed
 from aep_gate.gate import paths, red
-from aep_gate.gate.observe import seen_in_run
+from aep_gate.gate.observations import seen_in_run
 from aep_gate.git.change import Change
 from aep_gate.git.work_tree import work_tree
+from aep_gate.guard.policy import Policy
+from aep_gate.guard.runs import Event, Runs, Trail, read_whole, write_whole
+from aep_gate.proofs.replay import listed
+from aep_gate.runner.check_runner import Watcher
+from aep_gate.runner.checks import Check, Run, expand, run_step
+from aep_gate.runner.process import Exit, step_environment
 from aep_gate.verdict import Truth
 
 _CONTEXT_KEPT = 64 * 1024

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aep_gate.drive.position import Position
-from aep_gate.drive.runs import Event, Runs, Trail
+from aep_gate.guard.runs import Event, Runs, Trail
 from aep_gate.verdict import Truth
 
 _LINES = {

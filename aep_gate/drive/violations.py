@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from aep_gate.drive import edits
-from aep_gate.drive.policy import Policy, Refusal, plan_targets, refuses_write
 from aep_gate.git.change import Change, FileChange
+from aep_gate.guard import edits
+from aep_gate.guard.policy import Policy, Refusal, plan_targets, refuses_write
 
 
 def violations(change: Change, policy: Policy, root: str) -> Iterator[tuple[str, Refusal]]:

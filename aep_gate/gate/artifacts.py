@@ -17,9 +17,9 @@ from aep_gate.documents.vocabulary import APPROVED_STATUSES, lineage
 from aep_gate.documents.work import PLANNING, Entry, Store
 from aep_gate.documents.workflow import reach
 from aep_gate.engine.ledger import Submission
-from aep_gate.gate.binding import IMPLICIT_ID
 from aep_gate.gate.people import People, review_by
 from aep_gate.gate.proposal import Proposal
+from aep_gate.gate.task_binding import IMPLICIT_ID
 from aep_gate.git.objects import Snapshot
 from aep_gate.verdict import Row, Truth
 

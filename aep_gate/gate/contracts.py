@@ -26,14 +26,14 @@ from aep_gate.documents.records import Records, read_records
 from aep_gate.documents.source import Source
 from aep_gate.documents.step_map import StepMap
 from aep_gate.documents.task import Task
-from aep_gate.documents.weyaw.blueprint import check_blueprint
-from aep_gate.documents.weyaw.contracts import CONTRACTS
-from aep_gate.documents.weyaw.reading import check_lines
 from aep_gate.documents.work import Store
 from aep_gate.documents.workflow import Workflow
 from aep_gate.errors import GateError
-from aep_gate.evidence.signed import SignedFile, read_signed
+from aep_gate.signing.records import SignedFile, read_signed
 from aep_gate.verdict import InvalidError, Problem
+from aep_gate.workplans.blueprint import check_blueprint
+from aep_gate.workplans.contracts import CONTRACTS
+from aep_gate.workplans.reading import check_lines
 
 _EXAMPLES = Path(builtin.__file__).parent / "examples"
 

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 
 from aep_gate.documents.model import FactValue
 from aep_gate.documents.project import Project
-from aep_gate.evidence.bench import Bench
-from aep_gate.evidence.replay import Replay, judge_replay, lost_tests
-from aep_gate.evidence.results import Result, combined
+from aep_gate.formats.results import Result, combined
 from aep_gate.gate import paths, red
-from aep_gate.gate.observe import Seen, missing_shards, seen_in_reports, seen_in_run
+from aep_gate.gate.observations import Seen, missing_shards, seen_in_reports, seen_in_run
 from aep_gate.gate.plans import Plans
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.reports import Named
@@ -18,6 +16,8 @@ from aep_gate.gate.request import Request
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection, needs_checks, select
 from aep_gate.git.cache import Cache
 from aep_gate.git.change import Change
+from aep_gate.proofs.replay import Replay, judge_replay, lost_tests
+from aep_gate.runner.check_runner import Bench
 from aep_gate.verdict import Truth
 
 NOT_RUN = "the checks were not run"
@@ -52,7 +52,7 @@ class Observed:
         """`change` must end in the tree that the checks ran on, so that its line numbers are the reports'."""
         reports = combined(each.result for each in self.seen if each.result.covered or each.pool[0] == "coverage")
         if reports.covered and not reports.fault:
-            from aep_gate.evidence.coverage import percentages
+            from aep_gate.formats.coverage import percentages
 
             sources = ((file.new.path, file) for file in change.files if file.new)
             changed = {path: change.lines(file, "+") for path, file in sources if paths.is_source(path, rules)}

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from aep_gate.documents.project import Project
-from aep_gate.gate import conditions, trust
-from aep_gate.gate.advice import Adviser, for_this_range
+from aep_gate.forge.github.event import Event, fetch_variables
+from aep_gate.gate import gate_rows, trust
 from aep_gate.gate.artifacts import Artifacts
 from aep_gate.gate.assess import assess, relaxations, workflow_graph
+from aep_gate.gate.commit_range import find_span
 from aep_gate.gate.gather import gather
-from aep_gate.gate.observe import claims
+from aep_gate.gate.next_steps import Adviser, for_this_range
+from aep_gate.gate.observations import claims
 from aep_gate.gate.people import People, hear_people
 from aep_gate.gate.plan_report import plan_report
 from aep_gate.gate.plans import Plans, resolve_plans
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.request import Request
-from aep_gate.gate.span import find_span
 from aep_gate.gate.submit import asks_for_a_specification, evidence_for, reads_artifacts, trace_specifications
 from aep_gate.git.repository import Repository
-from aep_gate.github.event import Event, fetch_variables
 from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
 
 
@@ -57,9 +57,9 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
     )
     seen = Counter(each.record.kind for each in evidence.submissions if each.reach == "all" and not each.serves)
     own_rows = [
-        *conditions.document_rows(proposal, artifacts, reads_artifacts(topics), plans.problems, of_plans.problems),
-        conditions.change_row(proposal),
-        *conditions.people_rows(proposal, people, relaxed),
+        *gate_rows.document_rows(proposal, artifacts, reads_artifacts(topics), plans.problems, of_plans.problems),
+        gate_rows.change_row(proposal),
+        *gate_rows.people_rows(proposal, people, relaxed),
         *artifacts.rows(people, plans.artifacts_asked, seen, request.now),
         *of_plans.rows,
     ]
@@ -110,9 +110,9 @@ def _without_rules(proposal: Proposal, rules: Project, people: People) -> Verdic
         raise InvalidError(
             problems, "the rules are invalid; repair them in a change that an administrator or signer approves"
         )
-    rows = list(conditions.document_rows(proposal, Artifacts(proposal, proposal.proposed), True, ()))
+    rows = list(gate_rows.document_rows(proposal, Artifacts(proposal, proposal.proposed), True, ()))
     if not proposal.is_adoption:
-        repair = conditions.repair_row(errors(rules.problems))
+        repair = gate_rows.repair_row(errors(rules.problems))
         rows.append(replace(repair, next=people.how_to_approve(by="an administrator or a signer")))
     return replace(_verdict(proposal, rows, rules), notes=tuple(people.ignored))
 

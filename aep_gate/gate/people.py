@@ -9,15 +9,15 @@ from aep_gate.documents.config import GateConfig
 from aep_gate.documents.records import Approval, Producer, Record, Review, Reviewer, read_records
 from aep_gate.documents.source import Source
 from aep_gate.errors import GateError
-from aep_gate.evidence.fold import make
+from aep_gate.forge.github.event import Event, connect
 from aep_gate.gate import trust
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.trust import Person
-from aep_gate.github.event import Event, connect
+from aep_gate.trust.fold import make
 
 if TYPE_CHECKING:
-    from aep_gate.evidence.signed import Signed, Waiver
-    from aep_gate.github.client import Client
+    from aep_gate.forge.github.client import Client
+    from aep_gate.signing.records import Signed, Waiver
 
 
 @dataclass
@@ -113,7 +113,7 @@ def hear_people(proposal: Proposal, event: Event | None, now: datetime) -> Peopl
 
 
 def why_not_signer(proposal: Proposal, record: "Signed") -> str:
-    from aep_gate.evidence.signed import signs_as
+    from aep_gate.signing.records import signs_as
 
     # A key that may also sign under an author's address, by a wildcard or a second entry, is that author's.
     addresses = dict.fromkeys(form for email in proposal.authors for form in (email, email.lower()))
@@ -150,7 +150,7 @@ def _hear_signed(people: People, record: "Signed", proposal: Proposal, config: G
 
 
 def _hear_forge(people: People, client: "Client", event: Event, proposal: Proposal, config: GateConfig) -> None:
-    from aep_gate.github.reviews import pull_request_for, read_reviews
+    from aep_gate.forge.github.reviews import pull_request_for, read_reviews
 
     repository, head = proposal.repository, proposal.span.head.commit
     people.pull_request = event.number or pull_request_for(client, event.head)

@@ -5,18 +5,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from aep_gate.documents.project import HOME, Project
-from aep_gate.documents.weyaw.history import check_history
-from aep_gate.documents.weyaw.layout import PLAN, TaskFolder
-from aep_gate.documents.weyaw.targets import is_target
-from aep_gate.documents.weyaw.workspace import check_paths, committed_runtime
-from aep_gate.evidence.plan import TaskFiles, finding, progress, wording
-from aep_gate.gate.conditions import approval_row, validity_row
-from aep_gate.gate.folders import find
+from aep_gate.gate.gate_rows import approval_row, validity_row
 from aep_gate.gate.paths import is_source, is_workspace_data
 from aep_gate.gate.plan_report import PlanReport
 from aep_gate.gate.proposal import Proposal
 from aep_gate.report.summary import count
 from aep_gate.verdict import Finding, Problem
+from aep_gate.workplans.folders import find
+from aep_gate.workplans.history import check_history
+from aep_gate.workplans.layout import PLAN, TaskFolder
+from aep_gate.workplans.progress import TaskFiles, finding, progress, wording
+from aep_gate.workplans.targets import is_target
+from aep_gate.workplans.workspace import check_paths, committed_runtime
 
 _NEXT = {
     "plan.stray_files": "aep-gate check  # after reverting these files, or naming them in titled execution work",

@@ -10,8 +10,8 @@ from aep_gate.documents.protocol import merge_protocols
 from aep_gate.documents.task import Constraints, Overrides, Task
 from aep_gate.documents.task_checks import is_at_least
 from aep_gate.engine.plan import Plan, resolve
-from aep_gate.gate.binding import IMPLICIT_ID, Binding
 from aep_gate.gate.paths import Floor, floors, is_source
+from aep_gate.gate.task_binding import IMPLICIT_ID, Binding
 from aep_gate.verdict import InvalidError, Problem
 
 PLAN_PRINCIPLE = "plan-followed"

@@ -8,15 +8,15 @@ from aep_gate.documents.project import SIGNED, SIGNERS, Project
 from aep_gate.documents.work import Tasks
 from aep_gate.errors import GateError
 from aep_gate.gate import paths
-from aep_gate.gate.binding import Binding, bind, with_plans
-from aep_gate.gate.folders import TaskFolders
-from aep_gate.gate.span import Span, project_at, span_between
+from aep_gate.gate.commit_range import Span, project_at, span_between
+from aep_gate.gate.task_binding import Binding, bind, with_plans
 from aep_gate.git.change import Change, FileChange
 from aep_gate.git.objects import FILE, Snapshot
 from aep_gate.git.repository import Ref, Repository
+from aep_gate.workplans.folders import TaskFolders
 
 if TYPE_CHECKING:
-    from aep_gate.evidence.signed import Signed
+    from aep_gate.signing.records import Signed
 
 
 class Signatures(NamedTuple):
@@ -93,7 +93,7 @@ class Proposal:
     def signatures(self) -> Signatures:
         valid, faults, outside = [], [], set[str]()
         for file in (file for file in self.change.files if all(map(is_signed_path, file.paths))):
-            from aep_gate.evidence.signed import namespace, read_signed, signs_as
+            from aep_gate.signing.records import namespace, read_signed, signs_as
 
             try:
                 # What a file held before matters only when it is deleted.

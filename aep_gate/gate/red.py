@@ -6,14 +6,14 @@ from functools import cached_property
 
 from aep_gate.documents.config import GateConfig
 from aep_gate.documents.step_map import CommandStep
-from aep_gate.evidence.bench import Bench
-from aep_gate.evidence.checks import WHOLE_COMMAND, Check, interpret
-from aep_gate.evidence.replay import ChangedTests, Replay, confirmed, judge_replay
-from aep_gate.evidence.results import FAILED, PASSED, Case, Result, combined
-from aep_gate.evidence.scratch import lacks_folders
+from aep_gate.formats.results import FAILED, PASSED, Case, Result, combined
 from aep_gate.gate import paths
 from aep_gate.gate.proposal import Proposal
 from aep_gate.git.change import Side
+from aep_gate.proofs.replay import ChangedTests, Replay, confirmed, judge_replay
+from aep_gate.runner.check_runner import Bench
+from aep_gate.runner.checks import WHOLE_COMMAND, Check, interpret
+from aep_gate.runner.scratch import lacks_folders
 from aep_gate.verdict import Truth
 
 _DEFINES_A_TEST = re.compile(rb"(def|fn|func|void|fun) +test|\b(it|test)\(|[@\[]Test|#\[test", re.IGNORECASE)

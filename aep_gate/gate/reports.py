@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from aep_gate.evidence.checks import read_report, relocate, within_limit
-from aep_gate.evidence.results import FAILED, PASSED, Result
+from aep_gate.formats.results import FAILED, PASSED, Result
 from aep_gate.gate.proposal import Proposal
 from aep_gate.git.objects import blob_id
+from aep_gate.runner.checks import read_report, relocate, within_limit
 
 CLAIMED = "part of the branch: claimed, not observed"
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from aep_gate.evidence.bench import Watcher
+from aep_gate.runner.check_runner import Watcher
 
 
 @dataclass(frozen=True, slots=True)

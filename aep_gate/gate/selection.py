@@ -9,7 +9,7 @@ from aep_gate.documents.project import HOME, Project
 from aep_gate.documents.step_map import CommandStep, StepEvidence, StepMap
 from aep_gate.documents.vocabulary import HUMAN_VERIFIERS
 from aep_gate.errors import GateError
-from aep_gate.evidence.checks import Check
+from aep_gate.runner.checks import Check
 
 # The kinds of evidence behind each family of facts.
 _FAMILIES = {

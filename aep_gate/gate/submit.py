@@ -15,14 +15,14 @@ from aep_gate.engine.ledger import Evidence, Submission, is_about
 from aep_gate.engine.logic import truth_of
 from aep_gate.engine.plan import Plan
 from aep_gate.engine.projection import artifact_facts
-from aep_gate.evidence.fold import fold, make, verifier
-from aep_gate.evidence.results import Case
-from aep_gate.evidence.specification import Tracer
+from aep_gate.formats.results import Case
 from aep_gate.gate.artifacts import Artifacts, file_of
 from aep_gate.gate.gather import Observed
-from aep_gate.gate.observe import spoiled
+from aep_gate.gate.observations import spoiled
 from aep_gate.gate.people import People
 from aep_gate.gate.proposal import Proposal
+from aep_gate.proofs.specification import Tracer
+from aep_gate.trust.fold import fold, make, verifier
 from aep_gate.verdict import Finding, Truth
 
 NO_SPECIFICATION = "no specification specifies this task"

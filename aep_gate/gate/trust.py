@@ -26,7 +26,7 @@ from aep_gate.documents.config import GateConfig
 from aep_gate.documents.records import Record
 from aep_gate.documents.times import Instant
 from aep_gate.documents.vocabulary import HUMAN_VERIFIERS
-from aep_gate.evidence.fold import verifier
+from aep_gate.trust.fold import verifier
 
 _WRITERS = ("admin", "maintain", "write")
 _NEVER_OBSERVED = (*HUMAN_VERIFIERS, "diff")

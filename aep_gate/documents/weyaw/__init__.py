@@ -1,1 +1,0 @@
-"""Weyaw's file contracts. Nothing is imported here, so that `targets` loads with the standard library alone."""

@@ -1,0 +1,1 @@
+"""Where a change is hosted: GitHub, GitLab, or only this clone."""

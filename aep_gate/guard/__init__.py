@@ -1,0 +1,1 @@
+"""Answers a coding agent's tool calls."""

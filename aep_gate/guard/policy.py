@@ -1,0 +1,140 @@
+"""What an agent may do, resolved to plain data so that a tool call is judged with the standard library alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from aep_gate.guard.runs import read_whole
+from aep_gate.workplans import targets
+
+FORMAT = "aep-gate.policy/1"
+READERS = ("Read", "Glob", "Grep")
+WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+FETCHERS = ("WebFetch", "WebSearch")
+SHELLS = ("Bash", "PowerShell", "Monitor")
+PLANNING = ".engineering/planning/"
+
+_WORK_FOLDERS = (".engineering/", f"{targets.WORKSPACE}/")
+_SECRET = r"(?s)(.*/)?(\.env(\.(?!example$|sample$|template$)[^/]*)?|\.netrc|id_(rsa|ecdsa|ed25519))"
+_SHELL_SYNTAX = r"[;&|\n()`<>$]+"
+
+
+class Refusal(NamedTuple):
+    rule: str
+    detail: str
+
+
+class Policy(NamedTuple):
+    format: str
+    task: str
+    state: str
+    capabilities: dict[str, list[str]]
+    """For each capability: its effect, the rule that decided, and what would unlock it."""
+    protected: list[list[str]]
+    """Each a file or folder that no agent writes, and what it holds."""
+    tools: list[list[str]]
+    """Each a pattern of tool calls, and the capability that they take."""
+    test_commands: list[str]
+    scope: list[tuple[list[str], str]]
+
+    def allows(self, capability: str) -> bool:
+        return self.capabilities[capability][0] in ("allowed", "approved")
+
+    def refuses(self, capability: str) -> Refusal | None:
+        effect, rule, missing = self.capabilities[capability]
+        said = f"{capability} is denied" if effect == "denied" else f"missing: {missing}"
+        return None if self.allows(capability) else Refusal(rule, said)
+
+
+def matches(glob: str, path: str) -> bool:
+    """A glob from the work tree's root. `*` stays within a name, `**` crosses folders, and `docs/` is `docs/**`."""
+    names, reached = path.split("/"), {0}
+    parts = (glob + "**" * glob.endswith("/")).removeprefix("./").lstrip("/").split("/")
+    for number, part in enumerate(parts, start=1):
+        if part == "**":
+            # At the end it means what is inside a folder, and not a file of the folder's name.
+            reached = set(range(min(reached) + (number == len(parts)), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
+        if not reached:
+            return False
+    return len(names) in reached
+
+
+def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
+    """What a call takes. `argument` is its command, its address, or its path from the root."""
+    parts = [argument]
+    if tool in SHELLS:
+        parts = [" ".join(part.split()) for part in re.split(_SHELL_SYNTAX, argument)]
+        is_a_test = len(parts) == 1 and any(f"{parts[0]} ".startswith(f"{each} ") for each in policy.test_commands)
+        yield "tests.execute" if is_a_test else "command.execute"
+    elif tool in READERS:
+        yield "repository.read"
+        # Rules that say nothing of secrets leave them to the agent's own settings.
+        if policy.capabilities["secret.read"][0] != "not_granted" and re.fullmatch(_SECRET, argument):
+            yield "secret.read"
+    elif tool in WRITERS:
+        yield write_capability(argument)
+    elif tool in FETCHERS:
+        yield "network.read:private" if tool == "WebFetch" and _is_private(argument) else "network.read:public"
+    for pattern, capability in policy.tools:
+        name, bracket, wanted = pattern.removesuffix(")").partition("(")
+        if fnmatchcase(tool, name) and (not bracket or any(fnmatchcase(part, wanted) for part in (argument, *parts))):
+            yield capability
+
+
+def _is_private(url: str) -> bool:
+    """By its spelling alone: no name is looked up."""
+    from ipaddress import ip_address
+    from urllib.parse import urlsplit
+
+    host = (urlsplit(url if "//" in url else f"//{url}").hostname or "").rstrip(".")
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".internal"))
+
+
+def write_capability(path: str) -> str:
+    return "artifact.write" if path.startswith(PLANNING) else "repository.write"
+
+
+def plan_targets(root: str, task: str) -> tuple[str, list[str]] | None:
+    """The task's plan and the files that it lets the task write, if there is a plan."""
+    for path in targets.plan_paths(task):
+        if (data := read_whole(f"{root}/{path}")) is not None:
+            return path, targets.target_files(data)
+    return None
+
+
+def refuses_write(policy: Policy, path: str, plan: tuple[str, Sequence[str]] | None, *, whole: bool) -> Refusal | None:
+    """The one judgement of a write, before a tool call and after the step. `path` is from the root, or absolute."""
+    # Some file systems take `GATE.yaml` for `gate.yaml`.
+    folded = f"{path.casefold()}/"
+    for place, what in policy.protected:
+        if folded.startswith(f"{place.casefold()}/") or place.casefold().startswith(folded):
+            return Refusal(f"protected {place}", f"an agent does not write {what}")
+    if refusal := policy.refuses(write_capability(path)) or _outside_scope(policy, path, whole):
+        return refusal
+    if plan and not path.startswith(("/", *_WORK_FOLDERS)) and not targets.is_target(path, plan[1]):
+        return Refusal(f"plan {plan[0]}", f"it is not among the target files: {', '.join(plan[1][:20]) or 'none'}")
+    return None
+
+
+def _outside_scope(policy: Policy, path: str, whole: bool) -> Refusal | None:
+    if not policy.scope:
+        return None
+    writable = ", ".join(glob for globs, word in policy.scope if word != "denied" for glob in globs) or "nothing"
+    if path.startswith("/"):
+        return Refusal("scope", f"it is outside the work tree; this step may write: {writable}")
+    number, glob, word = next(
+        (number, glob, word)
+        for number, (globs, word) in enumerate(policy.scope, start=1)
+        for glob in globs
+        if matches(glob, path)
+    )
+    if word == "allowed" or (word == "partial-only" and not whole):
+        return None
+    said = "part of the file may change, never the whole of it" if word == "partial-only" else "nothing may write here"
+    return Refusal(f"scope rule {number} ({glob}: {word})", f"{said}; this step may write: {writable}")

@@ -1,0 +1,1 @@
+"""What the gate proves about a change by running it."""

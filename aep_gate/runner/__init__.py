@@ -1,0 +1,1 @@
+"""Runs checks: processes, scratch checkouts and remembered passes."""

@@ -1,0 +1,175 @@
+"""A step map's checks: what one run of a command shows."""
+
+import glob
+import os
+import re
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from aep_gate.documents.files import read_file
+from aep_gate.documents.records import Record, read_records
+from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, StepEvidence
+from aep_gate.errors import GateError
+from aep_gate.formats.results import FAILED, PASSED, Case, Result
+from aep_gate.runner.process import Exit, Progress, redact, run_command
+from aep_gate.verdict import Finding
+
+MAX_REPORT_BYTES = 512 * 2**20
+WHOLE_COMMAND = "(the command)"
+"""The name of the one test that a bare exit status counts as."""
+
+
+class Check(NamedTuple):
+    """A command step that carries evidence."""
+
+    name: str
+    step: CommandStep
+    evidence: StepEvidence
+
+    @property
+    def suite(self) -> str:
+        return self.evidence.suite or "unit"
+
+    @property
+    def counts_tests(self) -> bool:
+        return self.evidence.kind in ("test_result", "contract_result") and not self.evidence.record
+
+
+@dataclass(slots=True)
+class Run:
+    """One run of a command: how it ended, and what each file that it wrote holds."""
+
+    exit: Exit
+    reports: dict[str, Result] = field(default_factory=dict)
+    """By the step's own `format:path`."""
+    records: dict[str, tuple[Record, ...]] = field(default_factory=dict)
+    command: str = ""
+
+
+def expand(words: Sequence[str], values: Mapping[str, str], changed_tests: Sequence[str] = ()) -> list[str]:
+    """Fills placeholders. Alone, `{changed_tests}` becomes a word for each file; inside a word, a shell-quoted list."""
+    files = [f"./{path}" if path.startswith(("-", "@", "+")) else path for path in changed_tests]
+    known = {**values, "changed_tests": shlex.join(files)}
+    expanded: list[str] = []
+    for word in words:
+        filled = PLACEHOLDER.sub(lambda found: known.get(found[1], found[0]), word)
+        expanded += files if word == "{changed_tests}" else [filled]
+    return expanded
+
+
+def _for_a_person(words: Sequence[str]) -> Sequence[str]:
+    """The command without the options that send its report to a file, where they can be told apart."""
+    reporting = [word for word in words if re.search(r"\{run_directory\}|junit|sarif", word)]
+    is_plain = all(re.fullmatch(r"--[\w.-]+=\S+", word) for word in reporting)
+    return [word for word in words if word not in reporting] if is_plain else words
+
+
+def within_limit(path: str) -> str:
+    if os.path.getsize(path) > MAX_REPORT_BYTES:
+        raise GateError(f"{path}: the report is larger than {MAX_REPORT_BYTES // 2**20} MiB", "shard the suite")
+    return path
+
+
+def read_report(form: str, path: str) -> Result:
+    """One JUnit, SARIF or coverage file."""
+    from aep_gate.formats import coverage, junit, sarif
+
+    readers = {"junit": junit.read_junit, "sarif": sarif.read_sarif, "coverage": coverage.read_coverage}
+    try:
+        return replace(readers[form](within_limit(path)), files=1)
+    except OSError as error:
+        raise GateError(f"cannot read {path}: {error.strerror}", "check the path") from None
+
+
+def run_step(
+    step: CommandStep,
+    outputs: Sequence[tuple[str, str]],
+    directory: str,
+    environment: Mapping[str, str],
+    values: Mapping[str, str],
+    *,
+    timeout: float,
+    changed_tests: Sequence[str] = (),
+    is_claimed: Callable[[str], bool] = lambda _path: False,
+    progress: Progress | None = None,
+) -> Run:
+    """Runs a step and reads its `outputs`, each a format and a path. Only files that this run wrote are read."""
+
+    def written(pattern: str) -> dict[str, object]:
+        (filled,) = expand([pattern], {name: glob.escape(value) for name, value in values.items()})
+        paths = sorted(glob.glob(os.path.join(glob.escape(directory), filled), recursive=True, include_hidden=True))
+        return {
+            path: (stat := os.stat(path), stat.st_mtime_ns, stat.st_ino)[1:] for path in paths if os.path.isfile(path)
+        }
+
+    before = {pattern: written(pattern) for _, pattern in outputs}
+    words = expand(step.run, values, changed_tests)
+    run = Run(run_command(words, directory, environment, step.timeout or timeout, progress))
+    run.command = shlex.join(
+        expand(_for_a_person(step.run), {"run_directory": "/tmp", "task": "task.yaml"}, changed_tests)
+    )
+    for form, pattern in outputs:
+        key = f"{form}:{pattern}"
+        result = run.reports[key] = Result()
+        paths = [path for path, stamp in written(pattern).items() if before[pattern].get(path) != stamp]
+        if not paths:
+            result.fault = f"did not write {pattern}" + (
+                " (the file there is claimed, not observed)" * bool(before[pattern])
+            )
+        for path in paths:
+            try:
+                if is_claimed(path):
+                    result.fault = f"{pattern} leads to a committed file: claimed, not observed"
+                elif form == "record":
+                    run.records[key] = run.records.get(key, ()) + read_records(read_file(path), datetime.now(UTC))
+                else:
+                    result.add(read_report(form, path))
+            except GateError as error:
+                result.fault = redact(error.message.partition("\n")[0])
+        relocate(result, directory)
+    return run
+
+
+def relocate(result: Result, directory: str) -> None:
+    """Makes a report's paths relative to the tree that it was made in, and takes tokens out of its text."""
+    prefixes = {directory + "/", os.path.realpath(directory) + "/"}
+
+    def moved(text: str) -> str:
+        for prefix in prefixes:
+            text = text.replace(prefix, "")
+        return redact(text)
+
+    for index, case in enumerate(result.cases):
+        if case.message or "/" in case.name or "/" in (case.file[:1], case.owner[:1]):
+            texts = {key: moved(getattr(case, key)) for key in ("owner", "name", "file", "message")}
+            result.cases[index] = case._replace(**texts)  # type: ignore[arg-type]
+    result.findings = [Finding(moved(each.message), moved(each.path), each.line) for each in result.findings]
+    result.covered = {moved(path).removeprefix("./"): lines for path, lines in result.covered.items()}
+
+
+def interpret(check: Check, run: Run, *, as_expected: bool = True) -> Result:
+    """What a run shows for a check, pessimistically. A non-zero exit beside a clean report is a failure."""
+    evidence, status = check.evidence, run.exit.status
+    if status is None:
+        return Result(fault=run.exit.cause)
+    inverted = as_expected and check.step.expect == "failure"
+    succeeded = bool(status) == inverted
+    result = Result()
+    for form, path in evidence.files.items():
+        if form != "coverage" and not (inverted and form != "record"):
+            result.add(run.reports[f"{form}:{path}"])
+    is_bare = inverted or not evidence.junit
+    if not succeeded and result.fault:
+        result, is_bare = Result(), True
+    if evidence.coverage and succeeded:
+        result.add(replace(run.reports[f"coverage:{evidence.coverage}"], files=0))
+    if not check.counts_tests:
+        result.errors = result.errors or int(not succeeded)
+    elif not is_bare and not result.count(PASSED) + result.count(FAILED):
+        result.fault = result.fault or "no test ran"
+    elif is_bare or not (succeeded or result.count(FAILED)):
+        result.cases.append(Case("", WHOLE_COMMAND, PASSED if succeeded else FAILED, message=run.exit.cause))
+    return result

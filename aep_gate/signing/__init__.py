@@ -1,0 +1,1 @@
+"""Signed records, written and verified with ssh-keygen."""

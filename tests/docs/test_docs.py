@@ -1,0 +1,54 @@
+"""The docs' examples work, and the reference lists what the product has."""
+
+import re
+
+import pytest
+import yaml
+
+from aep_gate.cli.main import COMMANDS
+from aep_gate.documents.config import GateConfig
+from aep_gate.gate.gate_rows import ROW_IDS
+from support.install import ROOT
+from support.repos import gate, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+REFERENCE = (ROOT / "docs/reference.md").read_text()
+
+
+def test_the_files_on_the_rules_page_make_a_valid_project(tmp_path):
+    blocks = re.findall(
+        r"```\w+\n(?:#|<!--) (\.engineering/\S+).*\n([^`]*(?:`[^`]+)*?)```", (ROOT / "docs/rules.md").read_text()
+    )
+    write(tmp_path, dict(blocks))
+    report = gate("validate", "--format=json", cwd=tmp_path).json
+    assert (report["files"], report["problems"], report["warnings"]) == (6, [], [])
+    assert "specification-traced" in gate("resolve", "--task=AUTH-142", cwd=tmp_path).out
+
+
+def test_the_reference_lists_every_command_option_setting_and_row(tmp_path):
+    options = set(re.findall(r"--[a-z-]+", gate("check", "--help", cwd=tmp_path).out)) - {"--help"}
+    assert [
+        name for name in (*COMMANDS, *options, *GateConfig.model_fields, *ROW_IDS) if f"`{name}" not in REFERENCE
+    ] == []
+
+
+def test_the_reference_lists_every_problem_code():
+    source = "".join(path.read_text() for path in (ROOT / "aep_gate").rglob("*.py"))
+    codes = set(re.findall(r'(?:problem|fault|YamlError|_refusal)\(\s*(?:\w+, )?"([a-z]+(?:_[a-z]+)+)",', source))
+    assert len(codes) > 50
+    assert sorted(code for code in codes if f"`{code}`" not in REFERENCE) == []
+
+
+def test_the_ci_page_lists_every_input_output_and_hook():
+    action, hooks = (yaml.safe_load((ROOT / name).read_text()) for name in ("action.yml", ".pre-commit-hooks.yaml"))
+    names = [*action["inputs"], *action["outputs"], *(hook["id"] for hook in hooks)]
+    assert [name for name in names if f"`{name}`" not in (ROOT / "docs/ci.md").read_text()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings]
