@@ -138,6 +138,8 @@ class Verdict:
     removed_tests: tuple[str, ...] = ()
     skipped_tests: tuple[str, ...] = ()
     graphs: tuple[Graph, ...] = ()
+    remembered: tuple[str, ...] = ()
+    """The keys of the remembered passes that stood in for runs."""
     lasting: bool = False
     """Whether the same commits are sure to get the same verdict again, so that it may be cached."""
 

@@ -4,23 +4,31 @@ from pathlib import Path
 
 import pytest
 
+from support.install import thin_environment
 from support.repos import Repo, Signer
 
 INHERITED = ("GIT_", "GITHUB_", "GH_", "PRE_COMMIT", "CI_", "AEP_GATE_", "PYTEST_", "PYTHON", "SSH_", "RUNNER_")
 
 
+@pytest.fixture(scope="session")
+def small_python(tmp_path_factory):
+    """The active environment of the projects under test. A scratch checkout copies it, so it holds only a pointer."""
+    return thin_environment(tmp_path_factory.mktemp("python") / "venv")
+
+
 @pytest.fixture(autouse=True)
-def _own_environment(monkeypatch, tmp_path_factory):
+def _own_environment(monkeypatch, tmp_path_factory, small_python):
     """No test sees the caller's git settings, CI, tokens or caches."""
     for name in list(os.environ):
-        if name.startswith(INHERITED) or name in ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS"):
+        if name.startswith(INHERITED) or name in ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "VIRTUAL_ENV"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("AEP_GATE_DEBUG", "1")
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    programs = [small_python, Path(sys.executable).parent, os.environ["PATH"]]
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, programs)))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 
 from aep_gate.documents.step_map import PLACEHOLDER
-from aep_gate.runner.process import run_command, step_environment
+from aep_gate.runner.environment import step_environment
+from aep_gate.runner.process import run_command
 
 _FIND_MODULE = "import importlib.util, sys; sys.exit(importlib.util.find_spec(sys.argv[1]) is None)"
 _SECONDS = 20

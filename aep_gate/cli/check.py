@@ -78,7 +78,7 @@ def answer(verdict: Verdict, status: int, form: str = "text", *, every_row: bool
     text = render(verdict, form, every_row=every_row) + "\n"
     print(text, end="")
     if verdict.lasting:
-        memo.remember(text, status)
+        memo.remember(text, status, passes=verdict.remembered)
     return status
 
 

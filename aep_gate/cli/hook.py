@@ -46,7 +46,9 @@ def _merge(repository: Repository) -> int:
         return 0
     name = merging[0].name if merging else ""
     return _check(
-        repository, Request(base=f"refs/heads/{branch}", staged=True, branch=name, watcher=progress.watch), "incomplete"
+        repository,
+        Request(base=f"refs/heads/{branch}", staged=True, branch=name, cache=False, watcher=progress.watch),
+        "incomplete",
     )
 
 
@@ -72,7 +74,9 @@ def _push(repository: Repository) -> int:
     is_series = len(line) > 1 and all(len(each) > 2 for each in line) and line[0][1] == before
     spans = [(each[1], each[0]) for each in line] if is_series else [(before, head)]
     requests = (
-        Request(base=old, head=new, rules=old if is_series else None, branch=branch, watcher=progress.watch)
+        Request(
+            base=old, head=new, rules=old if is_series else None, branch=branch, cache=False, watcher=progress.watch
+        )
         for old, new in spans
     )
     return int(any(_check(repository, request, "incomplete") for request in requests))

@@ -5,7 +5,7 @@ import os
 import sys
 
 from aep_gate import __version__
-from aep_gate.cli import memo, output
+from aep_gate.cli import output
 from aep_gate.errors import GateError
 
 COMMANDS = {
@@ -62,6 +62,10 @@ def _exit_status() -> int:
         return 130
     except BrokenPipeError:
         return 2
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        output.complain(GateError(f"{place}{error.strerror or error}"))
+        return 2
     except Exception as error:
         if os.environ.get("AEP_GATE_DEBUG"):
             raise
@@ -70,6 +74,8 @@ def _exit_status() -> int:
 
 
 def run(words: list[str]) -> int:
+    from aep_gate.cli import memo
+
     if (remembered := memo.recall(words)) is not None:
         return remembered
     import argparse

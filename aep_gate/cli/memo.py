@@ -1,78 +1,93 @@
-"""Whole answers, remembered by what they depend on, so that asking again imports nothing heavy.
+"""Whole answers, kept by what they depend on, so that asking again imports nothing heavy.
 
-`validate --staged` depends on the staged documents. `check` depends on the refs, and on the index if it is staged.
+`validate --staged` depends on the staged documents. `check` depends on the refs, and on the index if it is staged. An
+answer is kept only if no command ran for it, and counts only while each remembered pass that it used still does.
 """
 
 import os
 import sys
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from aep_gate.cli import output
+from aep_gate.git.cache import Cache, in_ci
+from aep_gate.git.command import Git
 
 _HOME = ".engineering"
-_SETTINGS = (
-    "CI_DEFAULT_BRANCH",
-    "CI_COMMIT_REF_NAME",
-    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-    "GITHUB_EVENT_PATH",
-    "PATH",
-)
+_FORGE_VARIABLES = ("CI_", "GITHUB_", "GITLAB_")
 
-_question: tuple[str, object, str] | None = None
-"""The cache's folder, the key and the staged tree, as they were before the command began."""
+
+class _Question(NamedTuple):
+    """As it stood before the command began."""
+
+    common_dir: str
+    root: str
+    key: object
+    staged_tree: str
+
+
+_asked: _Question | None = None
 
 
 def recall(words: list[str]) -> int | None:
-    """Prints the remembered answer and gives its exit status, if there is one."""
-    global _question
-    validates = words[:1] == ["validate"] and "--staged" in words
-    if not validates and words[:1] != ["check"] and words != ["hook", "status"]:
+    """Prints the kept answer and gives its exit status, if there is one."""
+    global _asked
+    _asked = _question(words)
+    stored = Cache(_asked.common_dir).get(_asked.key) if _asked else None
+    if not _asked or not stored:
         return None
-    # FETCH_HEAD, reflogs and the like change without any ref changing.
-    if "--no-cache" in words or any("_HEAD" in word or "@" in word for word in words):
+    header, _, text = stored.partition(b"\n")
+    status, passes, listing, *places = os.fsdecode(header).split("\0")
+    if places and listing != _listing(_asked.staged_tree, places):
         return None
-    from aep_gate.git.cache import Cache, in_ci
-    from aep_gate.git.command import Git
-
-    git = Git()
-    tree = "" if in_ci() or (words[0] == "check" and "--staged" not in words) else git.ask("write-tree")
-    subject = (f"{tree}:{_HOME}",) if validates else ("HEAD", "--symbolic-full-name", "HEAD")
-    answer = (
-        None
-        if in_ci() or tree is None
-        else git.ask("rev-parse", "--git-common-dir", "--git-path", "MERGE_HEAD", *subject)
-    )
-    if answer is None or tree is None:
-        return None
-    folder, merge_head, *state = answer.split("\n")
-    if not validates:
-        if os.path.exists(merge_head):
-            return None
-        refs = git.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref)") or ""
-        state += [tree, refs, *(os.environ.get(name, "") for name in _SETTINGS)]
-    key = (words, state, output.screen())
-    _question = (folder, key, tree)
-    header, _, text = (Cache(folder).get(key) or b"").partition(b"\n")
-    if not header:
-        return None
-    status, listing, *places = os.fsdecode(header).split("\0")
-    if places and listing != _listing(tree, places):
+    if passes and not _still_count(_asked, passes.split(",")):
         return None
     sys.stdout.write(text.decode(errors="surrogatepass"))
     return int(status)
 
 
-def _listing(tree: str, places: list[str]) -> str:
-    from aep_gate.git.command import Git
+def remember(text: str, status: int, places: Sequence[str] = (), passes: Sequence[str] = ()) -> None:
+    """`places` are where the project keeps documents, and `passes` are the keys of the remembered passes used."""
+    if _asked:
+        outside = [place for place in places if not place.startswith(f"{_HOME}/")]
+        listing = _listing(_asked.staged_tree, outside) if outside else ""
+        header = os.fsencode("\0".join((str(status), ",".join(passes), listing, *outside)))
+        Cache(_asked.common_dir).put(_asked.key, header + b"\n" + text.encode(errors="surrogatepass"))
 
+
+def _question(words: list[str]) -> _Question | None:
+    """None for a command whose answer is not kept."""
+    validates = words[:1] == ["validate"] and "--staged" in words
+    judges = words[:1] == ["check"] or words == ["hook", "status"]
+    # FETCH_HEAD, reflogs and the like change without any ref changing, and the work tree does too.
+    names_no_ref = any("_HEAD" in word or "@" in word or word == "--work-tree" for word in words)
+    if not (validates or judges) or names_no_ref or "--no-cache" in words or in_ci():
+        return None
+    git = Git()
+    reads_the_index = words[0] != "check" or "--staged" in words
+    tree = git.ask("write-tree") if reads_the_index else ""
+    if tree is None:
+        return None
+    subject = (f"{tree}:{_HOME}",) if validates else ("HEAD", "--symbolic-full-name", "HEAD")
+    answer = git.ask("rev-parse", "--git-common-dir", "--show-toplevel", "--git-path", "MERGE_HEAD", *subject)
+    if answer is None:
+        return None
+    common_dir, root, merge_head, *state = answer.split("\n")
+    if judges:
+        if os.path.exists(merge_head):
+            return None
+        state += [tree, git.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref)") or ""]
+        state += [f"{name}={value}" for name, value in sorted(os.environ.items()) if name.startswith(_FORGE_VARIABLES)]
+    return _Question(common_dir, root, (words, state, output.screen()), tree)
+
+
+def _listing(tree: str, places: Sequence[str]) -> str:
     return (Git().ask("ls-tree", "--full-tree", "--object-only", tree, "--", *places) or "").replace("\n", " ")
 
 
-def remember(text: str, status: int, places: tuple[str, ...] = ()) -> None:
-    """`places` are where the project keeps documents. Those outside its home folder are checked on recall."""
-    if _question:
-        from aep_gate.git.cache import Cache
+def _still_count(question: _Question, keys: Sequence[str]) -> bool:
+    from aep_gate.runner.passes import Passes
+    from aep_gate.runner.surroundings import Surroundings
 
-        folder, key, tree = _question
-        outside = [place for place in places if not place.startswith(f"{_HOME}/")]
-        header = os.fsencode("\0".join((str(status), _listing(tree, outside) if outside else "", *outside)))
-        Cache(folder).put(key, header + b"\n" + text.encode(errors="surrogatepass"))
+    passes = Passes(question.common_dir, Surroundings(Git(question.root)))
+    return all(passes.look_up(key) is not None for key in keys)

@@ -13,7 +13,8 @@ from aep_gate.documents.task import Task
 from aep_gate.guard.install import hook_entry
 from aep_gate.guard.policy import FETCHERS, READERS, Policy
 from aep_gate.guard.runs import write_whole
-from aep_gate.runner.process import Exit, Progress, run_command, step_environment
+from aep_gate.runner.environment import step_environment
+from aep_gate.runner.process import Exit, Progress, run_command
 from aep_gate.verdict import Row
 
 FORMAT = "aep-gate.harness-request/1"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -23,10 +24,9 @@ from aep_gate.gate.observations import Seen
 from aep_gate.gate.plan_report import plan_report
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection
 from aep_gate.gate.submit import asks_for_a_specification, evidence_for, for_task, trace_specifications
-from aep_gate.git.cache import Cache
 from aep_gate.guard.runs import Event, Trail, read_whole, write_whole
 from aep_gate.proofs.replay import Replay
-from aep_gate.runner.check_runner import Bench
+from aep_gate.runner.check_runner import CheckRunner, Terms, open_runner
 from aep_gate.runner.checks import Check
 from aep_gate.verdict import Finding, Row, Truth
 
@@ -61,10 +61,10 @@ def _seen(trail: Trail, event: Event) -> Seen:
     return Seen(name, (kind, suite), Result.load(result), _records(event), command, output)
 
 
-def bench_for(branch: Branch, checks: Sequence[Check]) -> Bench:
+def bench_for(branch: Branch, checks: Sequence[Check]) -> AbstractContextManager[CheckRunner]:
     """For the trees other than the work tree: the red one, and the base."""
-    cache, task = Cache(branch.repository.common_dir), branch.proposal.binding.source.data
-    return Bench(branch.repository, checks, cache, task=task, timeout=branch.rules.config.timeout)
+    terms = Terms(checks, branch.proposal.binding.source.data, branch.rules.config.timeout)
+    return open_runner(branch.repository, terms)
 
 
 class Standing:

@@ -25,7 +25,9 @@ from aep_gate.guard.runs import Event, Runs, Trail, read_whole, write_whole
 from aep_gate.proofs.replay import listed
 from aep_gate.runner.check_runner import Watcher
 from aep_gate.runner.checks import Check, Run, expand, run_step
-from aep_gate.runner.process import Exit, step_environment
+from aep_gate.runner.checks import Place as RunPlace
+from aep_gate.runner.environment import step_environment
+from aep_gate.runner.process import Exit
 from aep_gate.verdict import Truth
 
 _CONTEXT_KEPT = 64 * 1024
@@ -122,19 +124,10 @@ def _run(drive: Drive, branch: Branch, step: CommandStep, what: str, *, is_red: 
         known = {name: value for name, value in values.items() if name != "run_directory"}
         check = Check("red", step.model_copy(update={"run": _filled(step.run, known)}), step.evidence)
         with bench_for(branch, [check]) as bench:
-            return bench.run(check, tests.red_commit(), "the base with the branch's tests", changed)
+            return bench.in_scratch(check, tests.red_commit(), "the base with the branch's tests", changed)
     outputs = list(step.evidence.files.items()) if step.evidence else []
     progress = drive.watcher(what)
-    return run_step(
-        step,
-        outputs,
-        drive.root,
-        step_environment(),
-        values,
-        timeout=config.timeout,
-        changed_tests=changed,
-        progress=progress,
-    )
+    return run_step(step, outputs, RunPlace(drive.root, step_environment(), values), config.timeout, changed, progress)
 
 
 def _filled(words: tuple[str, ...], known: dict[str, str]) -> tuple[str, ...]:

@@ -70,6 +70,10 @@ class Result:
     def named(self, status: str) -> set[str]:
         return {case.id for case in self.cases if case.status == status}
 
+    @property
+    def is_a_pass(self) -> bool:
+        return not (self.fault or self.errors or self.count(FAILED))
+
     def dump(self) -> list[Any]:
         """As JSON's values."""
         return [self.cases, self.errors, self.warnings, self.findings, self.covered, self.fault, self.files]

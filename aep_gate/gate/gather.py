@@ -1,7 +1,7 @@
 """Step 5 as a whole: everything that the gate observes for itself."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from aep_gate.documents.model import FactValue
@@ -14,10 +14,9 @@ from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.reports import Named
 from aep_gate.gate.request import Request
 from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection, needs_checks, select
-from aep_gate.git.cache import Cache
 from aep_gate.git.change import Change
 from aep_gate.proofs.replay import Replay, judge_replay, lost_tests
-from aep_gate.runner.check_runner import Bench
+from aep_gate.runner.check_runner import CheckRunner, Terms, open_runner
 from aep_gate.verdict import Truth
 
 NOT_RUN = "the checks were not run"
@@ -36,6 +35,8 @@ class Observed:
     facts: dict[str, FactValue] = field(default_factory=dict)
     claimed: list[str] = field(default_factory=list)
     lasting: bool = True
+    remembered: Sequence[str] = ()
+    """The keys of the remembered passes that stood in for runs."""
 
     @property
     def on_head(self) -> Result:
@@ -72,7 +73,6 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
 
     # A horizon asks how old an observation is, so with one the checks are observed anew.
     has_horizon = any(needed.horizon for planned in plans.each for needed in planned.plan.binding_evidence)
-    cache = Cache(proposal.repository.common_dir, enabled=request.cache and not has_horizon)
     task = plans.each[0].plan.task
     implicit = {
         "id": task.id,
@@ -83,12 +83,10 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
     }
     document = json.dumps(implicit).encode() if proposal.binding.is_implicit else proposal.binding.source.data
     every = [*selection.on_head, *selection.on_red]
-    with Bench(
-        proposal.repository, every, cache, task=document, timeout=rules.config.timeout, watcher=request.watcher
-    ) as bench:
-        for check in selection.on_head if request.run else ():
-            tests = observed.tests.for_step(check.step)
-            run = bench.run(check, proposal.span.landed, "the head", tests, in_place=True)
+    terms = Terms(every, document, rules.config.timeout, request.watcher, afresh=has_horizon or not request.cache)
+    with open_runner(proposal.repository, terms) as bench:
+        to_run = {check: observed.tests.for_step(check.step) for check in selection.on_head if request.run}
+        for check, run in bench.on_what_would_land(to_run, proposal.span.landed).items():
             observed.seen.append(seen_in_run(check, run, request.now))
         observed.seen += list(missing_shards(observed.seen, rules.config))
         given_base = named.result("junit", request.base_junit) if request.base_junit else None
@@ -102,12 +100,13 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
                 else None
             )
             observed.compare_with_base(given_base or ran or Result(fault=NOT_RUN))
-    observed.lasting = bench.lasting and not has_horizon
+    observed.lasting = not bench.has_run_anything and not has_horizon
+    observed.remembered = bench.passes.recalled
     observed.measure_coverage(proposal.effect, rules)
     return observed
 
 
-def _replay(observed: Observed, bench: Bench, named: Named, request: Request, base: Result | None) -> Replay:
+def _replay(observed: Observed, bench: CheckRunner, named: Named, request: Request, base: Result | None) -> Replay:
     tests = observed.tests
     if not tests.text.after:
         return Replay(Truth.FALSE, "the branch adds or changes no test")

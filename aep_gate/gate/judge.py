@@ -22,6 +22,8 @@ from aep_gate.gate.submit import asks_for_a_specification, evidence_for, reads_a
 from aep_gate.git.repository import Repository
 from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
 
+REMEMBERED = "Remembered: checks that passed earlier on this tree and environment were not run. `--no-cache` runs them."
+
 
 def propose(repository: Repository, request: Request, event: Event | None = None) -> Proposal:
     """Steps 1 to 3, which are all that signing a record or finding the branch's task takes."""
@@ -75,13 +77,15 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
         task_kind=plans.strictest.task.kind,
         profiles=tuple(dict.fromkeys(planned.plan.profile.id for planned in plans.each)),
         state=shown.state,
-        notes=tuple(_notes(proposal, rules, people, plans, observed.claimed, rows)),
+        notes=tuple(_notes(proposal, rules, people, plans, observed.claimed, rows))
+        + (REMEMBERED,) * bool(observed.remembered),
         relaxations=(*relaxed, *of_plans.relaxations),
         waivers=tuple(f"{row.id}: {row.detail}" for row in rows if row.waived),
         red_to_green=observed.replay.red_to_green if observed.replay else (),
         removed_tests=tuple(observed.removed),
         skipped_tests=tuple(observed.skipped),
         graphs=(workflow_graph(shown.plan.workflow, shown.state), *of_plans.graphs),
+        remembered=tuple(observed.remembered),
         lasting=observed.lasting and _is_timeless(proposal, request, event, people, rules),
     )
 

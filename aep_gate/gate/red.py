@@ -11,9 +11,8 @@ from aep_gate.gate import paths
 from aep_gate.gate.proposal import Proposal
 from aep_gate.git.change import Side
 from aep_gate.proofs.replay import ChangedTests, Replay, confirmed, judge_replay
-from aep_gate.runner.check_runner import Bench
+from aep_gate.runner.check_runner import CheckRunner
 from aep_gate.runner.checks import WHOLE_COMMAND, Check, interpret
-from aep_gate.runner.scratch import lacks_folders
 from aep_gate.verdict import Truth
 
 _DEFINES_A_TEST = re.compile(rb"(def|fn|func|void|fun) +test|\b(it|test)\(|[@\[]Test|#\[test", re.IGNORECASE)
@@ -65,7 +64,7 @@ class BranchTests:
             hint.search(line) for file in edited for sign, hint in hints for line in change.lines(file, sign).values()
         )
 
-    def replay(self, bench: Bench, checks: Sequence[Check], on_head: Result) -> Replay:
+    def replay(self, bench: CheckRunner, checks: Sequence[Check], on_head: Result) -> Replay:
         """One red check is enough. If none is, an unknown one outweighs those that passed."""
         red = self.red_commit()
         replays = []
@@ -75,17 +74,17 @@ class BranchTests:
                 return replays[-1]
         return next((each for each in replays if each.red is Truth.UNKNOWN), replays[0])
 
-    def _replay(self, bench: Bench, check: Check, red: str, known: Result) -> Replay:
+    def _replay(self, bench: CheckRunner, check: Check, red: str, known: Result) -> Replay:
         span, own = self._proposal.span, self.for_step(check.step)
 
-        def run(commit: str, label: str, tests: Sequence[str], *, in_place: bool = False) -> Result:
-            return _as_tests(check, bench, commit, label, tests, in_place)
+        def run(commit: str, label: str, tests: Sequence[str]) -> Result:
+            return _as_tests(check, bench, commit, label, tests)
 
         def on_head(names: Iterable[str]) -> Result:
             # Without names to match, only the same command can say whether the head passes.
             if {case.id for case in known.cases} >= set(names) - {WHOLE_COMMAND} != set():
                 return known
-            return run(span.landed, "the head", own, in_place=True)
+            return on_a_copy()
 
         def on_base() -> Result:
             base = self._proposal.base
@@ -100,16 +99,14 @@ class BranchTests:
 
         on_red = run(red, "the base with the branch's tests", own)
         replay = judge_replay(on_red, self.text, on_head, on_base, on_a_copy)
-        if replay.red is Truth.TRUE and lacks_folders(self._proposal.repository):
+        if replay.red is Truth.TRUE:
             return confirmed(replay, on_a_copy())
         return replay
 
 
-def _as_tests(
-    check: Check, bench: Bench, commit: str, label: str, tests: Sequence[str], in_place: bool = False
-) -> Result:
+def _as_tests(check: Check, bench: CheckRunner, commit: str, label: str, tests: Sequence[str]) -> Result:
     """A step that writes its own record names no tests, so it counts as one."""
-    run = bench.run(check, commit, label, tests, in_place=in_place)
+    run = bench.in_scratch(check, commit, label, tests)
     without_coverage = check._replace(evidence=check.evidence.model_copy(update={"coverage": None}))
     result = interpret(without_coverage, run, as_expected=False)
     if check.evidence.record and not result.fault:
@@ -118,7 +115,7 @@ def _as_tests(
     return result
 
 
-def on_the_base(bench: Bench, checks: Sequence[Check], commit: str) -> Result:
+def on_the_base(bench: CheckRunner, checks: Sequence[Check], commit: str) -> Result:
     """The tests that the base has. It takes reports to know their names."""
     suites = [
         check

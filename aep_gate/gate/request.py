@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from aep_gate.runner.check_runner import Watcher
+from aep_gate.runner.check_runner import Watcher, unwatched
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Request:
     coverage: tuple[str, ...] = ()
     evidence: tuple[str, ...] = ()
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
-    watcher: Watcher = lambda _label: None
+    watcher: Watcher = unwatched
 
     @property
     def names_files(self) -> bool:

@@ -1,6 +1,7 @@
 """Answers kept under the git directory. They can be deleted at any moment, and CI never reads them."""
 
 import os
+from contextlib import suppress
 from hashlib import sha256
 
 import aep_gate
@@ -31,6 +32,10 @@ class Cache:
         except OSError:
             return None
         return value if sha256(value).digest() == checksum else None
+
+    def remove(self, key: object) -> None:
+        with suppress(OSError):
+            os.unlink(self._path(key))
 
     def put(self, key: object, value: bytes) -> None:
         """Best effort: a read-only or vanishing folder costs only time."""

@@ -1,4 +1,4 @@
-"""Scratch checkouts, and whether the user's own work tree can stand in for one."""
+"""A checkout of the gate's own. It borrows the repository's objects, and registers nothing with it."""
 
 import os
 import shutil
@@ -6,85 +6,97 @@ from pathlib import Path
 
 from aep_gate.errors import GateError
 from aep_gate.git.command import Git
-from aep_gate.git.repository import PLAIN_INDEX, Repository
+from aep_gate.git.repository import PLAIN_INDEX
+
+_SUBMODULE_MODE = "160000"
+_CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = false\n"
 
 
-def work_tree_holds(repository: Repository, tree: str) -> bool:
-    """Whether the work tree is exactly `tree`, ignored files aside."""
-    git = repository.git
-    if git.ask("write-tree") != tree:
-        return False
-    # A file marked assume-unchanged or skip-worktree can differ without `status` seeing it.
-    if any(not entry.startswith("H ") for entry in git.paths("ls-files", "-v", "-z")):
-        return False
-    status = git.paths(
-        "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none", "--untracked-files=normal"
-    )
-    return all(entry[1] == " " for entry in status) and not any(
-        line[0] != " " for line in _submodule_status(repository)
-    )
+class Checkout:
+    def __init__(self, original: Git, folder: str, notes: Path) -> None:
+        """`notes` is a folder for the index and the last commit, where a step's git commands do not change them."""
+        self._original = original
+        self._folder = Path(folder)
+        self._notes = notes
+        self._index = notes / "index"
+        self._noted_commit = notes / "commit"
+        self._commit: str | None = None
 
+    def _git(self, *words: str) -> str:
+        """The original's git does the work, so that its filters, such as LFS, and its promisor remote apply."""
+        settings = (*PLAIN_INDEX, "-c", "checkout.workers=0", "-c", "core.ignoreStat=false")
+        places = {"GIT_INDEX_FILE": str(self._index), "GIT_WORK_TREE": str(self._folder)}
+        done = self._original.attempt(*settings, *words, stdin=b"", **places)
+        if done.returncode:
+            message = f"cannot make a scratch checkout in {self._folder}: {os.fsdecode(done.stderr).strip()}"
+            raise GateError(message, "make room there, or name another place with XDG_CACHE_HOME")
+        return os.fsdecode(done.stdout)
 
-def _submodule_status(repository: Repository) -> list[str]:
-    has_any = os.path.exists(os.path.join(repository.root, ".gitmodules"))
-    return [
-        line for line in ((has_any and repository.git.ask("submodule", "status")) or "").splitlines() if line[0] != "-"
-    ]
+    def move_to(self, commit: str) -> list[str]:
+        """Makes the tracked files equal the commit's. Gives the paths that differ from the last commit's."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._notes.mkdir(parents=True, exist_ok=True)
+        last = self._commit or self._commit_of_an_earlier_run()
+        self._git("read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
+        if commit == self._commit:
+            return []
+        self._make_git_directory(commit)
+        self._noted_commit.write_text(commit)
+        self._commit = commit
+        if (self._folder / ".gitmodules").exists():
+            self._move_submodules()
+        return self.differences(last, commit) if last else []
 
+    def _commit_of_an_earlier_run(self) -> str | None:
+        """If git has since pruned that commit, what differs from it is not known, and the checkout starts empty."""
+        last = self._noted_commit.read_text() if self._noted_commit.exists() else ""
+        if last and any(self._folder.iterdir()) and self._original.ask("cat-file", "-e", last) is not None:
+            return last
+        shutil.rmtree(self._folder)
+        self._folder.mkdir()
+        self._index.unlink(missing_ok=True)
+        return None
 
-def is_unedited(where: Repository | str) -> bool:
-    """Whether the tracked files of the work tree, or of a scratch checkout's folder, equal its index."""
-    git = where.git if isinstance(where, Repository) else Git(where, inherit=False)
-    status = git.ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
-    return status is not None and all(entry[1] == " " for entry in status.split("\0") if entry)
+    def differences(self, one: str, other: str) -> list[str]:
+        if one == other:
+            return []
+        return self._original.paths("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other)
 
+    def untracked(self) -> list[str]:
+        listing = self._git("ls-files", "-z", "--others", "--directory")
+        return [path.removesuffix("/") for path in listing.split("\0") if path]
 
-def ignores(repository: Repository, pattern: str) -> bool:
-    """Whether git ignores what a glob names, and tracks none of it."""
-    git = repository.git
-    return git.ask("check-ignore", "-q", "--", pattern) is not None and not git.ask(
-        "ls-files", "--", f":(glob){pattern}"
-    )
+    def _make_git_directory(self, commit: str) -> None:
+        """A step may ask git for the commit, the branch or the tags, as `git describe` and setuptools-scm do."""
+        directory = self._folder / ".git"
+        shutil.rmtree(directory, ignore_errors=True)
+        (directory / "objects/info").mkdir(parents=True)
+        (directory / "refs").mkdir()
+        (directory / "config").write_text(_CONFIG)
+        shutil.copy2(self._index, directory / "index")
 
+        asked = ("--path-format=absolute", "--git-path", "objects", "--git-path", "shallow")
+        objects, shallow = self._original.run("rev-parse", *asked).splitlines()
+        (directory / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
+        if os.path.exists(shallow):
+            shutil.copyfile(shallow, directory / "shallow")
 
-def untracked(repository: Repository) -> list[str]:
-    """What lies in the work tree and not in the index, ignored or not. A folder ends in `/`."""
-    return repository.git.paths("ls-files", "-z", "--others", "--directory")
+        head, refs = commit, []
+        form = "--format=%(HEAD)%(objectname) %(refname)"
+        for line in self._original.run("for-each-ref", form, "refs/heads", "refs/remotes", "refs/tags").splitlines():
+            target, _, name = line[1:].partition(" ")
+            if line.startswith("*"):
+                head, target = f"ref: {name}", commit
+            refs.append(f"{target} {name}\n")
+        (directory / "packed-refs").write_bytes(os.fsencode("".join(refs)))
+        (directory / "HEAD").write_bytes(os.fsencode(head) + b"\n")
 
-
-def ignored(repository: Repository) -> list[str]:
-    return repository.git.paths("ls-files", "-z", "--others", "--directory", "--ignored", "--exclude-standard")
-
-
-def check_out(git: Git, commit: str, folder: Path) -> None:
-    """Makes `folder` a repository of its own at `commit`. It borrows the objects and registers nothing with `git`."""
-    places = git.run("rev-parse", "--path-format=absolute", "--git-path", "objects", "--git-path", "shallow")
-    objects, shallow = places.splitlines()
-    folder.mkdir(parents=True, exist_ok=True)
-    scratch = Git(str(folder), inherit=False)
-    scratch.run("init", "-q", "--template=")
-    (folder / ".git/objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
-    if os.path.exists(shallow):
-        shutil.copyfile(shallow, folder / ".git/shallow")
-    # The original's git does the checkout, so that its filters, such as LFS, and its promisor remote apply.
-    settings = (*PLAIN_INDEX, "-c", "checkout.workers=0")
-    places_used = {"GIT_INDEX_FILE": str(folder / ".git/index"), "GIT_WORK_TREE": str(folder)}
-    done = git.attempt(
-        *settings, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit, stdin=b"", **places_used
-    )
-    if done.returncode:
-        raise GateError(f"cannot make a scratch checkout: {os.fsdecode(done.stderr).strip()}")
-    scratch.run("update-ref", "--no-deref", "HEAD", commit)
-    if (folder / ".gitmodules").exists():
-        _check_out_submodules(git, scratch, folder)
-
-
-def _check_out_submodules(git: Git, scratch: Git, folder: Path) -> None:
-    for entry in scratch.paths("ls-files", "-s", "-z"):
-        details, _, path = entry.partition("\t")
-        mode, commit, _ = details.split(" ")
-        original = Path(git.directory, path)
-        if mode == "160000" and (original / ".git").exists():
-            inner = Git(str(original), inherit=False)
+    def _move_submodules(self) -> None:
+        for entry in self._git("ls-files", "-s", "-z").split("\0"):
+            details, _, path = entry.partition("\t")
+            original = Path(self._original.directory, path)
+            if not details.startswith(_SUBMODULE_MODE) or not (original / ".git").exists():
+                continue
+            inner, commit = Git(str(original), inherit=False), details.split(" ")[1]
             if inner.ask("cat-file", "-e", commit) is not None:
-                check_out(inner, commit, folder / path)
+                Checkout(inner, str(self._folder / path), self._notes / "submodules" / path).move_to(commit)

@@ -108,7 +108,7 @@ def confirmed(proof: Replay, on_a_copy: Result) -> Replay:
     passing = on_a_copy.named(PASSED)
     if kept := [name for name in proof.red_to_green or (WHOLE_COMMAND,) if name in passing]:
         return proof if len(kept) >= len(proof.red_to_green) else _proved(kept)
-    cause = "the environment is broken in a scratch checkout, which lacks ignored folders"
+    cause = "the environment is broken in a scratch checkout"
     return Replay(
         Truth.UNKNOWN, f"{cause}: {listed(proof.red_to_green) or 'the tests'} fail there even with the change"
     )

@@ -1,127 +1,173 @@
-"""Runs checks on trees, each command once, and remembers what they showed."""
+"""Runs checks on trees: in the user's work tree when it is the tree that would land, else in the scratch checkout."""
 
 import json
 import os
-import shutil
-from collections.abc import Callable, Sequence
-from typing import Self
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
 
 from aep_gate.formats.results import Result
-from aep_gate.git import checkout
-from aep_gate.git.cache import Cache
+from aep_gate.git import in_place
 from aep_gate.git.repository import Repository
-from aep_gate.runner.checks import Check, Run, run_step
-from aep_gate.runner.places import Place, Places
-from aep_gate.runner.process import Exit, Progress
+from aep_gate.runner import private_python
+from aep_gate.runner.checks import Check, Place, Run, interpret, run_step
+from aep_gate.runner.passes import Passes, key_of
+from aep_gate.runner.process import Ending, Exit, Progress
+from aep_gate.runner.scratch import Scratch, work_trees
+from aep_gate.runner.slots import Slot, open_slot
+from aep_gate.runner.surroundings import Surroundings
 
 Watcher = Callable[[str], Progress | None]
 """Given a label for a command that is about to run, how to show its progress."""
 
 
-class Bench:
-    """A context manager. Whatever ends it, its checkouts and run directories are removed."""
+def unwatched(_label: str) -> None:
+    """Shows no progress."""
 
-    def __init__(
-        self,
-        repository: Repository,
-        checks: Sequence[Check],
-        cache: Cache,
-        *,
-        task: bytes,
-        timeout: int,
-        watcher: Watcher = lambda _label: None,
-    ) -> None:
+
+class Terms(NamedTuple):
+    """What all the runs for one change share."""
+
+    checks: Sequence[Check]
+    task: bytes
+    """The content of the file that `{task}` names."""
+    timeout: int
+    watcher: Watcher = unwatched
+    afresh: bool = False
+    """Whether to use no remembered pass."""
+
+
+@contextmanager
+def open_runner(repository: Repository, terms: Terms) -> Iterator["CheckRunner"]:
+    surroundings = Surroundings(repository.git)
+    with open_slot(surroundings.root) as slot:
+        runner = CheckRunner(repository, surroundings, slot, terms)
+        try:
+            yield runner
+            runner.passes.save()
+        finally:
+            runner.put_away()
+
+
+class CheckRunner:
+    def __init__(self, repository: Repository, surroundings: Surroundings, slot: Slot, terms: Terms) -> None:
         self._repository = repository
-        self._checks = checks
-        self._cache = cache
-        self._task = task
-        self._timeout = timeout
-        self._watcher = watcher
-        self._places = Places(repository)
+        self._surroundings = surroundings
+        self._slot = slot
+        self._terms = terms
         self._runs: dict[object, Run] = {}
-        self._recalled: dict[str, list[Callable[[], object]]] = {}
-        """For each tree, the runs that came from the cache and so left no files."""
-        self.lasting = True
-        """Whether every run so far is one that the cache keeps."""
+        self.passes = Passes(repository.common_dir, surroundings, afresh=terms.afresh)
+        self.has_run_anything = False
 
-    def __enter__(self) -> Self:
-        return self
+    @cached_property
+    def scratch(self) -> Scratch:
+        self._slot.is_worth_keeping = False
+        words = [word for check in self._terms.checks for word in check.step.run]
+        return Scratch(self._repository, self._surroundings, self._slot.folder, words)
 
-    def __exit__(self, *_: object) -> None:
-        self._places.remove()
+    def put_away(self) -> None:
+        self._slot.remove_run_directories()
+        if "scratch" in vars(self):
+            self._slot.is_worth_keeping = self.scratch.put_away()
 
-    def run(self, check: Check, commit: str, label: str, tests: Sequence[str] = (), *, in_place: bool = False) -> Run:
-        """`in_place` allows the user's work tree, if it holds this very tree."""
-        step, tree = check.step, self._repository.snapshot(commit).id
-        used = set(step.placeholders())
-        key = (tree, step.run, "changed_tests" in used and tuple(tests), "task" in used and self._task, in_place)
-        if key in self._runs:
-            return self._runs[key]
-        twins = (other for other in self._checks if other.step.run == step.run)
-        outputs = sorted({output for other in (check, *twins) for output in other.evidence.files.items()})
-        program = shutil.which(step.run[0], path=self._places.environment.get("PATH"))
-        stored_as = (key, outputs, program, step.timeout or self._timeout)
+    def on_what_would_land(self, checks: Mapping[Check, Sequence[str]], commit: str) -> dict[Check, Run]:
+        """Runs the checks in order, each with its `{changed_tests}`. Only these runs may be in the work tree."""
+        tree = self._repository.snapshot(commit).id
+        keys = {check: self._key(check, tree, tests) for check, tests in checks.items()}
+        remembered = {check: self.passes.look_up(key) for check, key in keys.items()}
+        to_run = [check for check in checks if remembered[check] is None]
+        watch = None
+        if to_run:
+            watch = in_place.watch_if_it_holds(self._repository, tree, self._slot.path("watched-index"))
+        # A remembered run leaves no files, so it is run again if a later check may read what it builds.
+        if to_run and (watch is None or any(check.reads_other_steps_files for check in to_run)):
+            order = list(checks)
+            to_run = order[: order.index(to_run[-1]) + 1]
 
-        def place() -> Place:
-            return self._places.get(commit, in_place=in_place and all(self._leaves_no_trace(p) for _, p in outputs))
+        by_key: dict[str, Run] = {}
+        for check, tests in checks.items():
+            key = keys[check]
+            if key in by_key:
+                continue
+            if check not in to_run:
+                self.passes.use(key)
+                by_key[key] = _load(remembered[check])
+                continue
+            run = self._in_place(check, commit, tests) if watch and self._leaves_no_trace(check) else None
+            if watch and run and not watch.is_untouched():
+                # The step, or someone else, changed the files under it. Its result is not this tree's.
+                watch, run = None, None
+            by_key[key] = run or self.in_scratch(check, commit, "the head", tests)
+            self._remember(key, check, by_key[key])
+        return {check: by_key[key] for check, key in keys.items()}
 
-        def execute() -> tuple[Run, bool]:
-            here = place()
-            run = self._run(check, here, commit, f"{check.name} on {label}", tests, outputs)
-            return run, self._places.is_intact(here)
+    def in_scratch(self, check: Check, commit: str, label: str, tests: Sequence[str] = ()) -> Run:
+        """Each command runs once for each tree."""
+        key = self._key(check, self._repository.snapshot(commit).id, tests)
+        if key not in self._runs:
+            scratch = self.scratch
+            scratch.move_to(commit)
+            step = check.step.model_copy(update={"run": tuple(map(scratch.moved, check.step.run))})
+            run = self._run(check._replace(step=step), scratch.folder, scratch.variables, commit, label, tests)
+            run.command = check.command_for_a_person(tests)
+            self._runs[key] = run
+        return self._runs[key]
 
-        if stored := self._cache.get(stored_as):
-            self._recalled.setdefault(tree, []).append(execute)
-            return self._runs.setdefault(key, _load(stored))
-        reads_others = any("{run_directory}" in word and not any(p in word for _, p in outputs) for word in step.run)
-        if tree in self._recalled and (reads_others or self._places.is_scratch(place())):
-            for earlier in self._recalled.pop(tree):
-                earlier()
-        run, is_intact = execute()
-        if is_intact and _is_worth_keeping(run):
-            self._cache.put(stored_as, _dump(run))
-        else:
-            self.lasting = False
-        return self._runs.setdefault(key, run)
-
-    def _leaves_no_trace(self, pattern: str) -> bool:
-        """Whether a report can be written there without git seeing a change."""
-        return pattern.startswith("{run_directory}") or checkout.ignores(self._repository, pattern)
+    def _in_place(self, check: Check, commit: str, tests: Sequence[str]) -> Run:
+        root = self._surroundings.root
+        variables = {**self._surroundings.variables, "PYTHONDONTWRITEBYTECODE": "1"}
+        variables.update(private_python.turning_imports(work_trees(self._repository), root, variables))
+        return self._run(check, root, variables, commit, "the head", tests)
 
     def _run(
-        self, check: Check, place: Place, commit: str, label: str, tests: Sequence[str], outputs: list[tuple[str, str]]
+        self, check: Check, folder: str, variables: Mapping[str, str], commit: str, label: str, tests: Sequence[str]
     ) -> Run:
-        task = place.run_directory / "task.yaml"
-        task.write_bytes(self._task)
+        snapshot = self._repository.snapshot(commit)
+        # The steps on one tree share a run directory, so that a later one can read what an earlier one wrote.
+        run_directory = self._slot.run_directory(snapshot.id)
+        task = os.path.join(run_directory, "task.yaml")
+        with open(task, "wb") as file:
+            file.write(self._terms.task)
 
         def is_claimed(path: str) -> bool:
-            inside = os.path.relpath(os.path.realpath(path), place.directory)
-            return os.path.islink(path) and bool(self._repository.snapshot(commit).under(inside))
+            inside = os.path.relpath(os.path.realpath(path), folder)
+            return os.path.islink(path) and bool(snapshot.under(inside))
 
-        return run_step(
-            check.step,
-            outputs,
-            place.directory,
-            place.environment,
-            {"run_directory": str(place.run_directory), "task": str(task)},
-            timeout=self._timeout,
-            changed_tests=tests,
-            is_claimed=is_claimed,
-            progress=self._watcher(label),
-        )
+        self.has_run_anything = True
+        place = Place(folder, variables, {"run_directory": run_directory, "task": task}, is_claimed)
+        progress = self._terms.watcher(f"{check.name} on {label}")
+        return run_step(check.step, self._outputs(check), place, self._terms.timeout, tests, progress)
+
+    def _outputs(self, check: Check) -> list[tuple[str, str]]:
+        """One run of a command serves every check that has that command."""
+        twins = [other for other in self._terms.checks if other.step.run == check.step.run]
+        return sorted({output for each in (check, *twins) for output in each.evidence.files.items()})
+
+    def _leaves_no_trace(self, check: Check) -> bool:
+        """Whether its reports can be written in the work tree without git seeing a change."""
+        patterns = [pattern for _, pattern in self._outputs(check) if not pattern.startswith("{run_directory}")]
+        return all(in_place.ignores(self._repository, pattern) for pattern in patterns)
+
+    def _key(self, check: Check, tree: str, tests: Sequence[str]) -> str:
+        step = check.step
+        task = self._terms.task if "task" in step.placeholders() else b""
+        return key_of(tree, step.run, tuple(tests), task, self._outputs(check), step.timeout or self._terms.timeout)
+
+    def _remember(self, key: str, check: Check, run: Run) -> None:
+        # A record may describe the world at one moment, such as a deployment's health, so it is always made anew.
+        if interpret(check, run).is_a_pass and not run.records:
+            self.passes.keep(key, _dump(run))
+        else:
+            self.passes.forget(key)
 
 
-def _is_worth_keeping(run: Run) -> bool:
-    """A failure with no passing test beside it may be the machine's fault, and must not outlive the repair."""
-    if run.exit.status is None or run.records or any(report.fault for report in run.reports.values()):
-        return False
-    return run.exit.status == 0 or any(report.count("passed") for report in run.reports.values())
+def _dump(run: Run) -> str:
+    reports = {key: report.dump() for key, report in run.reports.items()}
+    return json.dumps([run.exit.status, run.exit.cause, run.exit.seconds, run.command, reports])
 
 
-def _dump(run: Run) -> bytes:
-    return json.dumps([run.exit, run.command, {key: each.dump() for key, each in run.reports.items()}]).encode()
-
-
-def _load(data: bytes) -> Run:
-    ending, command, reports = json.loads(data)
-    return Run(Exit(*ending), {key: Result.load(each) for key, each in reports.items()}, command=command)
+def _load(dumped: str) -> Run:
+    status, cause, seconds, command, reports = json.loads(dumped)
+    results = {key: Result.load(report) for key, report in reports.items()}
+    return Run(Exit(Ending.EXITED, status, cause, "", seconds), results, command=command)

@@ -14,10 +14,12 @@ from aep_gate.documents.records import Record, read_records
 from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, StepEvidence
 from aep_gate.errors import GateError
 from aep_gate.formats.results import FAILED, PASSED, Case, Result
-from aep_gate.runner.process import Exit, Progress, redact, run_command
+from aep_gate.runner.environment import redact
+from aep_gate.runner.process import Exit, Progress, run_command
 from aep_gate.verdict import Finding
 
 MAX_REPORT_BYTES = 512 * 2**20
+_CHOOSES_A_FORMAT = re.compile(r"(--[\w-]*(format|reporters?)=)?(jest-)?(junit|sarif)|--junit-?xml")
 WHOLE_COMMAND = "(the command)"
 """The name of the one test that a bare exit status counts as."""
 
@@ -36,6 +38,26 @@ class Check(NamedTuple):
     @property
     def counts_tests(self) -> bool:
         return self.evidence.kind in ("test_result", "contract_result") and not self.evidence.record
+
+    @property
+    def reads_other_steps_files(self) -> bool:
+        """Whether its command names something in the run directory besides its own reports."""
+        own = self.evidence.files.values()
+        in_run_directory = [word for word in self.step.run if "{run_directory}" in word]
+        return any(not any(report in word for report in own) for word in in_run_directory)
+
+    def command_for_a_person(self, changed_tests: Sequence[str]) -> str:
+        return _for_a_person(self.step, changed_tests)
+
+
+class Place(NamedTuple):
+    """Where a step runs."""
+
+    folder: str
+    variables: Mapping[str, str]
+    placeholders: Mapping[str, str]
+    is_claimed: Callable[[str], bool] = lambda _path: False
+    """Whether a report's path leads to a committed file."""
 
 
 @dataclass(slots=True)
@@ -60,11 +82,18 @@ def expand(words: Sequence[str], values: Mapping[str, str], changed_tests: Seque
     return expanded
 
 
-def _for_a_person(words: Sequence[str]) -> Sequence[str]:
-    """The command without the options that send its report to a file, where they can be told apart."""
-    reporting = [word for word in words if re.search(r"\{run_directory\}|junit|sarif", word)]
-    is_plain = all(re.fullmatch(r"--[\w.-]+=\S+", word) for word in reporting)
-    return [word for word in words if word not in reporting] if is_plain else words
+def _for_a_person(step: CommandStep, changed_tests: Sequence[str]) -> str:
+    """The command to type, without the options that send its report to a file, where they can be told apart."""
+    reports = step.evidence.files.values() if step.evidence else ()
+    reporting = []
+    for word in step.run:
+        is_to_a_file = "{run_directory}" in word or word.partition("=")[2] in reports
+        if is_to_a_file or _CHOOSES_A_FORMAT.fullmatch(word):
+            reporting.append(word)
+    words = list(step.run)
+    if all(re.fullmatch(r"--[\w.-]+=\S+", word) for word in reporting):
+        words = [word for word in words if word not in reporting]
+    return shlex.join(expand(words, {"run_directory": "/tmp", "task": "task.yaml"}, changed_tests))
 
 
 def within_limit(path: str) -> str:
@@ -87,41 +116,27 @@ def read_report(form: str, path: str) -> Result:
 def run_step(
     step: CommandStep,
     outputs: Sequence[tuple[str, str]],
-    directory: str,
-    environment: Mapping[str, str],
-    values: Mapping[str, str],
-    *,
+    place: Place,
     timeout: float,
     changed_tests: Sequence[str] = (),
-    is_claimed: Callable[[str], bool] = lambda _path: False,
     progress: Progress | None = None,
 ) -> Run:
     """Runs a step and reads its `outputs`, each a format and a path. Only files that this run wrote are read."""
-
-    def written(pattern: str) -> dict[str, object]:
-        (filled,) = expand([pattern], {name: glob.escape(value) for name, value in values.items()})
-        paths = sorted(glob.glob(os.path.join(glob.escape(directory), filled), recursive=True, include_hidden=True))
-        return {
-            path: (stat := os.stat(path), stat.st_mtime_ns, stat.st_ino)[1:] for path in paths if os.path.isfile(path)
-        }
-
-    before = {pattern: written(pattern) for _, pattern in outputs}
-    words = expand(step.run, values, changed_tests)
-    run = Run(run_command(words, directory, environment, step.timeout or timeout, progress))
-    run.command = shlex.join(
-        expand(_for_a_person(step.run), {"run_directory": "/tmp", "task": "task.yaml"}, changed_tests)
-    )
+    before = {pattern: _files_at(pattern, place) for _, pattern in outputs}
+    words = expand(step.run, place.placeholders, changed_tests)
+    ending = run_command(words, place.folder, place.variables, step.timeout or timeout, progress)
+    run = Run(ending, command=_for_a_person(step, changed_tests))
     for form, pattern in outputs:
         key = f"{form}:{pattern}"
         result = run.reports[key] = Result()
-        paths = [path for path, stamp in written(pattern).items() if before[pattern].get(path) != stamp]
-        if not paths:
-            result.fault = f"did not write {pattern}" + (
-                " (the file there is claimed, not observed)" * bool(before[pattern])
-            )
-        for path in paths:
+        written = [path for path, stamp in _files_at(pattern, place).items() if before[pattern].get(path) != stamp]
+        if not written:
+            result.fault = f"did not write {pattern}"
+            if before[pattern]:
+                result.fault += " (the file there is claimed, not observed)"
+        for path in written:
             try:
-                if is_claimed(path):
+                if place.is_claimed(path):
                     result.fault = f"{pattern} leads to a committed file: claimed, not observed"
                 elif form == "record":
                     run.records[key] = run.records.get(key, ()) + read_records(read_file(path), datetime.now(UTC))
@@ -129,8 +144,19 @@ def run_step(
                     result.add(read_report(form, path))
             except GateError as error:
                 result.fault = redact(error.message.partition("\n")[0])
-        relocate(result, directory)
+        relocate(result, place.folder)
     return run
+
+
+def _files_at(pattern: str, place: Place) -> dict[str, tuple[int, int]]:
+    """The files that a report's glob matches, each with a stamp that changes when it is written."""
+    (filled,) = expand([pattern], {name: glob.escape(value) for name, value in place.placeholders.items()})
+    found = {}
+    for path in sorted(glob.glob(os.path.join(glob.escape(place.folder), filled), recursive=True, include_hidden=True)):
+        if os.path.isfile(path):
+            stat = os.stat(path)
+            found[path] = (stat.st_mtime_ns, stat.st_ino)
+    return found
 
 
 def relocate(result: Result, directory: str) -> None:

@@ -1,62 +1,42 @@
-"""Runs one command of a step map: in a clean environment, with a time limit, leaving no process behind."""
+"""Runs one command with a time limit, and leaves no process behind."""
 
 import os
-import re
 import signal
 import subprocess
-import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from enum import Enum
 from typing import IO, NamedTuple
 
-TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN", "CI_JOB_JWT")
+from aep_gate.runner.environment import redact
 
-# Beside the tokens: the files through which a step could set the job's outputs, and the agent that signs for a person.
-_WITHHELD = re.compile(
-    r"GIT_.*|GITHEAD_.*|PRE_COMMIT(_.*)?|ACTIONS_.*|INPUT_.*|SSH_AUTH_SOCK|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)"
-)
-_HOOK_ENVIRONMENT_MARKS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
 _OUTPUT_KEPT = 64 * 1024
+_OUTPUT_SHOWN = 2000
+_SECONDS_BETWEEN_UPDATES = 0.2
+_SHELL_CANNOT_START = (126, 127)
 
 Progress = Callable[[float, str], None]
 """Called while a command runs, with the seconds so far and its latest output."""
 
 
+class Ending(Enum):
+    EXITED = "exited"
+    NOT_STARTED = "not started"
+    KILLED = "killed"
+    TIMED_OUT = "timed out"
+
+
 class Exit(NamedTuple):
+    ending: Ending
     status: int | None
-    """None if the command gave no verdict: it did not start, was killed, or ran out of time."""
+    """None unless the command exited by itself."""
     cause: str
-    output: str
+    output: str = ""
     """The end of what it printed."""
-
-
-def _tokens() -> list[str]:
-    return [token for name in TOKEN_VARIABLES if len(token := os.environ.get(name, "").strip()) >= 4]
-
-
-def redact(text: str) -> str:
-    for token in _tokens():
-        text = text.replace(token, "***")
-    return text
-
-
-def step_environment() -> dict[str, str]:
-    """The user's environment, without the forge's tokens and without what git and the hook runner added."""
-    tokens = _tokens()
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in TOKEN_VARIABLES and not _WITHHELD.fullmatch(name) and not any(token in value for token in tokens)
-    }
-    if any(os.path.exists(os.path.join(sys.prefix, mark)) for mark in _HOOK_ENVIRONMENT_MARKS):
-        # The hook runner put the gate's own environment first, and the project's tools are not in it.
-        own = os.path.realpath(sys.prefix)
-        folders = environment.get("PATH", "").split(os.pathsep)
-        environment["PATH"] = os.pathsep.join(f for f in folders if os.path.dirname(os.path.realpath(f)) != own)
-        environment.pop("VIRTUAL_ENV", None)
-    return environment
+    seconds: float = 0.0
 
 
 def run_command(
@@ -68,41 +48,59 @@ def run_command(
     *,
     stdin: IO[bytes] | None = None,
     stdout: IO[bytes] | None = None,
+    log: IO[bytes] | None = None,
 ) -> Exit:
-    with tempfile.TemporaryFile("a+b") as log:
-        try:
-            process = subprocess.Popen(
-                words,
-                cwd=directory,
-                env={**environment, "PWD": directory},
-                stdin=stdin or subprocess.DEVNULL,
-                stdout=stdout or log,
-                stderr=log,
-                start_new_session=True,
+    """`log` is a file that receives all that the command prints, for a caller that needs more than the end of it."""
+    if log is None:
+        with tempfile.TemporaryFile("a+b") as own_log:
+            return run_command(
+                words, directory, environment, timeout, progress, stdin=stdin, stdout=stdout, log=own_log
             )
-        except (OSError, ValueError) as error:
-            return Exit(None, f"could not start `{words[0]}`: {getattr(error, 'strerror', error)}", "")
-        started = time.monotonic()
-        try:
-            with _ended_with_us(process.pid):
-                while process.returncode is None and (elapsed := time.monotonic() - started) < timeout:
-                    if progress:
-                        progress(elapsed, _tail(log, 2000))
-                    with suppress(subprocess.TimeoutExpired):
-                        process.wait(min(0.2, timeout - elapsed))
-            status = process.returncode
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        output = _tail(log, _OUTPUT_KEPT)
+    started = time.monotonic()
+    try:
+        process = subprocess.Popen(
+            words,
+            cwd=directory,
+            env={**environment, "PWD": directory},
+            stdin=stdin or subprocess.DEVNULL,
+            stdout=stdout or log,
+            stderr=log,
+            start_new_session=True,
+        )
+    except (OSError, ValueError) as error:
+        return Exit(Ending.NOT_STARTED, None, f"could not start `{words[0]}`: {getattr(error, 'strerror', error)}")
+    try:
+        with _ended_with_us(process.pid):
+            status = _wait(process, timeout, log, progress)
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+    return _exit(status, timeout)._replace(output=_tail(log, _OUTPUT_KEPT), seconds=time.monotonic() - started)
+
+
+def _wait(process: "subprocess.Popen[bytes]", timeout: float, log: IO[bytes], progress: Progress | None) -> int | None:
+    """The exit status, or None at the time limit. `Popen.wait(timeout)` polls, and would notice the end late."""
+    waiter = threading.Thread(target=process.wait, daemon=True)
+    waiter.start()
+    started = time.monotonic()
+    elapsed = 0.0
+    while waiter.is_alive() and elapsed < timeout:
+        if progress:
+            progress(elapsed, _tail(log, _OUTPUT_SHOWN))
+        waiter.join(min(_SECONDS_BETWEEN_UPDATES, timeout - elapsed))
+        elapsed = time.monotonic() - started
+    return process.returncode
+
+
+def _exit(status: int | None, timeout: float) -> Exit:
     if status is None:
-        return Exit(None, f"stopped at its time limit of {timeout:g} s", output)
+        return Exit(Ending.TIMED_OUT, None, f"stopped at its time limit of {timeout:g} s")
     if status < 0:
-        return Exit(None, f"was killed by signal {-status}", output)
-    if status in (126, 127):
-        return Exit(None, f"could not start a program (exit status {status})", output)
-    return Exit(status, f"exit status {status}", output)
+        return Exit(Ending.KILLED, None, f"was killed by signal {-status}")
+    if status in _SHELL_CANNOT_START:
+        return Exit(Ending.NOT_STARTED, None, f"could not start a program (exit status {status})")
+    return Exit(Ending.EXITED, status, f"exit status {status}")
 
 
 @contextmanager

@@ -1,78 +1,199 @@
-"""Makes a scratch checkout usable: it finds the project's installed dependencies, and imports its own code."""
+"""One private checkout that moves between trees by their difference.
+
+A command that runs here finds what it would find in the work tree, as private copies: ignored files, installed
+packages, the active Python environment, and the repository's tags. So it cannot change any of the user's.
+"""
 
 import os
-import re
-import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
-from aep_gate import builtin
-from aep_gate.git import checkout
+from aep_gate.git.cache import in_ci
+from aep_gate.git.checkout import Checkout
 from aep_gate.git.repository import Repository
+from aep_gate.languages import folders
+from aep_gate.runner import private_python
+from aep_gate.runner.mirror import Moves, mirror, remove
+from aep_gate.runner.surroundings import MOST_FILES_LOOKED_AT, Surroundings, files_under, is_inside
 
-_DEPENDENCY_FOLDERS = frozenset({".venv", "venv", "vendor", ".bundle", "bower_components", "jspm_packages"})
-_NODE_CACHES = frozenset({".cache", ".vite", ".vite-temp", ".vitest", ".tmp"})
-_TOOL_FOLDER = re.compile(r"__pycache__|\..*_cache|.*\.egg-info|target|\.(hypothesis|tox|nox|gradle|idea|vscode)")
-_MAX_COPIED_BYTES = 64 * 2**20
-
-
-def prepare(repository: Repository, commit: str, folder: Path) -> None:
-    """Checks `commit` out into `folder`, with what its commands need beside it."""
-    checkout.check_out(repository.git, commit, folder)
-    root = Path(repository.root).resolve()
-
-    def is_free(path: str) -> bool:
-        target = folder / path
-        return not os.path.lexists(target) and target.parent.is_dir() and target.parent.resolve().is_relative_to(folder)
-
-    for path in filter(is_free, checkout.untracked(repository)):
-        original = root / path
-        if original.name == "node_modules" and original.is_dir():
-            _link_modules(original, folder / path, root, folder)
-        elif (original / "pyvenv.cfg").exists():
-            (folder / path).symlink_to(original)
-    # Ignored files beside the sources are settings and build products, such as `.env` or a compiled extension.
-    for path in filter(is_free, checkout.ignored(repository)):
-        original = root / path
-        if original.name in _DEPENDENCY_FOLDERS:
-            (folder / path).symlink_to(original)
-        elif original.is_file() and original.suffix != ".pyc" and original.stat().st_size <= _MAX_COPIED_BYTES:
-            shutil.copy2(original, folder / path)
+MOST_IGNORED_BYTES = 2**30
+"""How much is copied of the ignored files that are not installed packages."""
+_LISTS_OF_DEPENDENCIES = (".txt", ".in", ".toml", ".lock", ".json", ".yaml", ".yml", ".cfg", "setup.py", "Makefile")
 
 
-def turning_imports(repository: Repository, folder: Path, environment: Mapping[str, str]) -> dict[str, str]:
-    """The variables that make Python import from `folder` what is installed from this repository's work trees."""
-    primary = os.path.dirname(repository.common_dir) if repository.common_dir.endswith("/.git") else repository.root
-    originals = dict.fromkeys(map(os.path.realpath, (repository.root, primary)))
-    originals.pop(str(folder), None)
-    if not originals:
-        return {}
-    hook = os.path.join(os.path.dirname(builtin.__file__), "scratch_site")
-    return {
-        "PYTHONPATH": os.pathsep.join(filter(None, (hook, environment.get("PYTHONPATH")))),
-        "AEP_GATE_ORIGINALS": "\n".join(originals),
-        "AEP_GATE_SCRATCH": str(folder),
-    }
+def work_trees(repository: Repository) -> list[str]:
+    """This work tree, and the primary one if this is a linked one: an editable install may point at either."""
+    found = [repository.root]
+    if repository.common_dir.endswith("/.git"):
+        found.append(os.path.dirname(repository.common_dir))
+    return list(dict.fromkeys(map(os.path.realpath, found)))
 
 
-def lacks_folders(repository: Repository) -> bool:
-    """Whether the work tree has an ignored folder that a test might read, and that no scratch checkout gets."""
-    folders = [Path(repository.root, path) for path in checkout.ignored(repository) if path.endswith("/")]
-    provided = {"node_modules", *_DEPENDENCY_FOLDERS}
-    return any(
-        each.name not in provided and not _TOOL_FOLDER.fullmatch(each.name) and not (each / "pyvenv.cfg").exists()
-        for each in folders
-    )
+class Scratch:
+    def __init__(self, repository: Repository, surroundings: Surroundings, home: str, words: Sequence[str]) -> None:
+        """`home` is a folder of the gate's own, and `words` are those of all the commands that may run."""
+        self._repository = repository
+        self._surroundings = surroundings
+        self._home = home
+        self._root = surroundings.root
+        self.folder = os.path.join(home, "tree", os.path.basename(self._root))
+        self._checkout = Checkout(repository.git, self.folder, Path(home, "git"))
+        self._commit: str | None = None
+        self._is_whole = False
+
+        uses_python = private_python.may_use_python(self._root, words)
+        self._python = surroundings.python if uses_python else None
+        self._outside = self._dependencies_outside(words)
+        self._moves = Moves({**dict.fromkeys(work_trees(repository), self.folder), **self._outside})
+        self.copied, self.left_out = self._choose_untracked(words)
+        """The untracked paths that have a copy here, and those that are too large for one."""
+        self.variables = self._variables()
+
+    def _dependencies_outside(self, words: Sequence[str]) -> dict[str, str]:
+        """Where the copy lies of each folder of installed packages that is not in the work tree."""
+        private = {}
+        for original in private_python.virtual_environments(self._python, self._surroundings.variables, words):
+            if not is_inside(os.path.realpath(original), self._root) and not is_inside(original, self._root):
+                name = sha256(os.fsencode(original)).hexdigest()[:8]
+                private[original] = os.path.join(self._home, "environments", name)
+        # Node also looks above the work tree, which is where a nested linked work tree has its packages.
+        for primary in work_trees(self._repository)[1:]:
+            modules = os.path.join(primary, "node_modules")
+            if is_inside(self._root, primary) and os.path.isdir(modules):
+                private[modules] = os.path.join(self._home, "tree", "node_modules")
+        return private
+
+    def _choose_untracked(self, words: Sequence[str]) -> tuple[list[str], list[str]]:
+        """Installed packages always come along. Other files do while there is room, the smallest first."""
+        copied, sizes = [], {}
+        for path in self._surroundings.untracked():
+            original = os.path.join(self._root, path)
+            if folders.is_dependency_folder(original):
+                copied.append(path)
+            elif not folders.is_cache(original) or any(f"{path}/" in word for word in words):
+                sizes[path] = _size(original)
+        left_out, room = [], MOST_IGNORED_BYTES
+        for path in sorted(sizes, key=sizes.__getitem__):
+            room -= sizes[path]
+            if room >= 0:
+                copied.append(path)
+            else:
+                left_out.append(path)
+        return copied, left_out
+
+    def _variables(self) -> dict[str, str]:
+        variables = {name: self.moved(value) for name, value in self._surroundings.variables.items()}
+        variables.pop("PYTHONPYCACHEPREFIX", None)
+        if "CARGO_TARGET_DIR" in variables:
+            variables["CARGO_TARGET_DIR"] = os.path.join(self.folder, "target")
+        if self._python and not self._python.is_virtual:
+            programs = private_python.lay_over(self._python, os.path.join(self._home, "python"))
+            variables["PATH"] = os.pathsep.join((programs, variables.get("PATH", os.defpath)))
+        # Bytecode speeds up each further run, but a Python that has no copy here would get it too.
+        if (self._python and self._python.is_virtual) or in_ci():
+            variables.pop("PYTHONDONTWRITEBYTECODE", None)
+        else:
+            variables["PYTHONDONTWRITEBYTECODE"] = "1"
+        return {**variables, **private_python.turning_imports(work_trees(self._repository), self.folder, variables)}
+
+    def moved(self, text: str) -> str:
+        """A word of a command, with the user's folders replaced by the private ones."""
+        return self._moves.in_text(text)
+
+    def move_to(self, commit: str) -> None:
+        """On the same commit, untracked files stay, since one step may read what an earlier one built."""
+        self._is_whole = False
+        rewritten = self._checkout.move_to(commit)
+        for path in rewritten:
+            private_python.forget_bytecode(os.path.join(self.folder, path))
+        if commit != self._commit:
+            self._furnish(commit)
+        self._date_like_the_work_tree(commit)
+        self._commit = commit
+        self._is_whole = True
+
+    def _furnish(self, commit: str) -> None:
+        tracked = self._repository.snapshot(commit)
+        wanted = {path for path in self.copied if not tracked.object_id(path) and self._has_a_place(path)}
+        self._remove_untracked(keeping=wanted)
+        for path in wanted:
+            mirror(os.path.join(self._root, path), os.path.join(self.folder, path), self._moves)
+        environments = os.path.join(self._home, "environments")
+        os.makedirs(environments, exist_ok=True)
+        for entry in os.scandir(environments):
+            if entry.path not in self._outside.values():
+                remove(entry.path)
+        for original, private in self._outside.items():
+            mirror(os.path.realpath(original), private, self._moves)
+
+    def _has_a_place(self, path: str) -> bool:
+        """Its folder must be in this tree, and must not be a link that leads out of it."""
+        parent = os.path.dirname(os.path.join(self.folder, path))
+        return os.path.isdir(parent) and os.path.realpath(parent) == parent
+
+    def _remove_untracked(self, keeping: set[str]) -> None:
+        for path in self._checkout.untracked():
+            private = os.path.join(self.folder, path)
+            if path not in keeping and not folders.is_warm_cache(private):
+                remove(private)
+
+    def _date_like_the_work_tree(self, commit: str) -> None:
+        """Make compares the dates of tracked files with those of ignored ones, which keep their dates when copied.
+
+        A file that differs from the work tree's must be newer, so that what is generated from it is made again. An
+        unchanged list of dependencies must not be, or the packages would be installed again.
+        """
+        if not self.copied or not self._repository.head:
+            return
+        differing = set(self._checkout.differences(self._repository.head, commit))
+        if commit != self._commit:
+            for path in differing:
+                with suppress(OSError):
+                    os.utime(os.path.join(self.folder, path), follow_symlinks=False)
+        dependencies = [path for path in self.copied if folders.is_dependency_folder(os.path.join(self._root, path))]
+        for folder in {"", *map(os.path.dirname, dependencies)}:
+            for entry in os.scandir(os.path.join(self._root, folder)):
+                path = os.path.join(folder, entry.name)
+                if entry.name.endswith(_LISTS_OF_DEPENDENCIES) and path not in differing and self._has_a_place(path):
+                    with suppress(OSError):
+                        dates = (entry.stat().st_atime_ns, entry.stat().st_mtime_ns)
+                        os.utime(os.path.join(self.folder, path), ns=dates, follow_symlinks=False)
+
+    @contextmanager
+    def edited(self, contents: Mapping[str, bytes]) -> Iterator[None]:
+        """For a while, some tracked files have other contents."""
+        self._is_whole = False
+        originals = {}
+        for path, content in contents.items():
+            with open(os.path.join(self.folder, path), "rb") as file:
+                originals[path] = file.read()
+            self._write(path, content)
+        yield
+        for path, content in originals.items():
+            self._write(path, content)
+        self._is_whole = True
+
+    def _write(self, path: str, content: bytes) -> None:
+        private = os.path.join(self.folder, path)
+        with open(private, "wb") as file:
+            file.write(content)
+        private_python.forget_bytecode(private)
+
+    def put_away(self) -> bool:
+        """Removes the copies that may hold secrets, such as `.env`. Says whether the checkout is fit for next time."""
+        if self._is_whole:
+            full = {path: os.path.join(self._root, path) for path in self.copied}
+            self._remove_untracked(keeping={path for path in full if folders.is_dependency_folder(full[path])})
+        return self._is_whole
 
 
-def _link_modules(original: Path, copy: Path, root: Path, scratch: Path) -> None:
-    """Links each package on its own, so that a workspace's packages can point into the scratch checkout."""
-    copy.mkdir()
-    for entry in original.iterdir():
-        real = entry.resolve()
-        if entry.name.startswith(("@", ".bin")) and not entry.is_symlink() and entry.is_dir():
-            _link_modules(entry, copy / entry.name, root, scratch)
-        elif real.is_relative_to(root) and "node_modules" not in real.relative_to(root).parts:
-            (copy / entry.name).symlink_to(scratch / real.relative_to(root))
-        elif entry.name not in _NODE_CACHES:
-            (copy / entry.name).symlink_to(entry)
+def _size(path: str) -> int:
+    """In bytes. Counting stops once it is known to be too much."""
+    total = 0
+    for number, (_, stat) in enumerate(files_under(path)):
+        total += stat.st_size
+        if total > MOST_IGNORED_BYTES or number > MOST_FILES_LOOKED_AT:
+            return MOST_IGNORED_BYTES + 1
+    return total

@@ -170,12 +170,12 @@ def test_an_api_that_is_down(pull, tmp_path):
 def test_the_token_reaches_no_step_log_or_report(project, github, tmp_path):
     leak = ["sh", "-c", "env > ../seen; cat .git/config >> ../seen; cat ../token; exit 1"]
     repo = project(files={STEPS: step_map(step(leak))}).commit({**FEATURE, "../token": TOKEN})
-    env = {**github.job(tmp_path), "INPUT_TOKEN": TOKEN, "COPY": f"x{TOKEN}", "GIT_TRACE": "0", "KEPT": "yes"}
+    env = {**github.job(tmp_path), "INPUT_TOKEN": TOKEN, "COPY": f"x{TOKEN}", "GIT_ASKPASS": "x", "KEPT": "yes"}
     github.head = repo.head
     answer = repo.gate("action", env={**env, **github.job(tmp_path), "AEP_GATE_COMMENT": "true"})
     seen = (tmp_path / "seen").read_text()
     assert "KEPT=yes" in seen
-    assert not any(name in seen for name in ("GIT_TRACE", "GITHUB_OUTPUT"))
+    assert not any(name in seen for name in ("GIT_ASKPASS", "GITHUB_OUTPUT"))
     written = [path.read_text() for path in (tmp_path / "summary.md", *tmp_path.glob("aep-gate-report-*/*"))]
     assert "***" in answer.out
     assert TOKEN not in "".join(

@@ -1,4 +1,4 @@
-"""Replay with real runners, scratch checkouts, time limits and the result cache."""
+"""Real runners, time limits and progress."""
 
 import json
 import os
@@ -9,13 +9,13 @@ import signal
 import subprocess
 import sys
 import sysconfig
-import time
 from pathlib import Path
 
 import pytest
 
 from support.install import ROOT, environment
 from support.repos import BROKEN, CALC, CALC_TEST, DOUBLE, FEATURE, STEPS, Repo, pytest_step, run, step, step_map
+from support.waiting import wait_for
 
 NO_PYTHON = {"calc.py": None, "tests/test_calc.py": None}
 BACKENDS = {
@@ -95,14 +95,6 @@ def test_a_compiled_language_where_the_new_test_does_not_build_on_the_base(proje
     repo.commit({"tests/two.rs": "#[test] fn two() { assert_eq!(calc::TWO, 2); }\n"}).check().passes()
 
 
-@pytest.mark.parametrize("when", ["", "@pytest.fixture(autouse=True)\ndef data():\n    "], ids=["import", "each"])
-def test_an_environment_that_only_works_in_place_is_unknown(project, when):
-    needs = f"import pathlib, pytest\n{when}assert pathlib.Path('data/here').exists()\n"
-    files = {"conftest.py": needs, ".gitignore": "data/\n__pycache__/\n.pytest_cache/\n"}
-    repo = project("gate.test-first", files=files).commit({**FEATURE, "data/here": ""})
-    assert repo.check().blocks("test-first", "unknown", "environment").blockers == {"test-first": "unknown"}
-
-
 def test_reports_from_a_red_tree_that_another_job_checked_out(project, tmp_path):
     test = "from calc import double\n\n\ndef test_it():\n    assert double(1) == 2\n"
     repo = project("gate.test-first").commit({"calc.py": CALC + DOUBLE, "tests/test_double.py": test})
@@ -124,49 +116,6 @@ def test_uncommitted_work_is_neither_judged_nor_touched(project, hidden):
         repo.git("update-index", "--assume-unchanged", "calc.py")
     repo.check().blocks("checks-pass", "false")
     assert repo.read("calc.py") == FEATURE["calc.py"]
-
-
-def counting(project, tmp_path, profile="gate.checks"):
-    counted = ["sh", "-c", f'pwd >> {tmp_path}/runs; exec python -m pytest "$@"', "sh"]
-    runner = step([*counted, "--junitxml={run_directory}/u.xml"], junit="{run_directory}/u.xml")
-    repo = project(profile, files={STEPS: step_map(runner, runner, red=[runner])})
-    return repo, lambda: (tmp_path / "runs").read_text().split()
-
-
-def test_each_command_runs_once_for_each_tree_and_ci_reads_no_cache(project, tmp_path):
-    repo, runs = counting(project, tmp_path, "gate.test-first")
-    first = repo.commit(FEATURE).check().passes()
-    assert [place == str(repo.path) for place in runs()] == [True, False]
-    assert repo.check() == first
-    repo.commit(message="The same tree").check().passes()
-    assert len(runs()) == 2
-    repo.check(env={"CI": "true"}).passes()
-    repo.check("--no-cache").passes()
-    assert len(runs()) == 6
-    assert "tests/test_calc.py" in repo.git("ls-files")
-
-
-def test_a_damaged_cache_changes_no_answer(project, tmp_path):
-    repo, _ = counting(project, tmp_path)
-    first = repo.commit(BROKEN).check().blocks("checks-pass", "false")
-    entries = list((repo.path / ".git/aep-gate/cache").iterdir())
-    for entry in entries:
-        entry.write_bytes(entry.read_bytes().replace(b"fa", b"pa"))
-    assert entries
-    assert repo.check() == first
-
-
-def test_a_failure_of_the_machine_is_not_remembered(project, tmp_path):
-    repo = project(files={STEPS: step_map(step(["test", "-e", str(tmp_path / "installed")]))}).commit(FEATURE)
-    repo.check().blocks("checks-pass")
-    repo.write({"../installed": ""}).check().passes()
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_gone(process_id):

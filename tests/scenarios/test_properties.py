@@ -132,4 +132,10 @@ def test_cached_answers_equal_uncached_ones(project):
     for _ in range(14):
         chance.choice(moves)()
         for words in (("check", "--format=json"), ("validate", "--staged")):
-            assert repo.gate(*words) == repo.gate(*words) == repo.gate(*words, env={"CI": "true"})
+            answers = [repo.gate(*words, env=env) for env in ({}, {}, {}, {"CI": "true"})]
+            assert len(set(map(apart_from_notes, answers))) == 1
+
+
+def apart_from_notes(answer):
+    """One note says that a pass was remembered."""
+    return answer._replace(out=answer.out.partition('"notes"')[0])

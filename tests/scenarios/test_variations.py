@@ -34,7 +34,7 @@ CHANGED = {STEPS: step_map(pytest_step(), red=[pytest_step("{changed_tests}")])}
 
 
 @pytest.mark.parametrize("how", ["new test", "edited test", "import"])
-def test_red_only_because_the_scratch_checkout_lacks_an_ignored_folder(project, how):
+def test_a_test_that_only_reads_an_ignored_folder_is_not_red(project, how):
     repo = project("gate.test-first", files={".gitignore": IGNORE + "generated/\n"})
     line = "    assert open('generated/schema.py').read()\n"
     test = {
@@ -43,7 +43,7 @@ def test_red_only_because_the_scratch_checkout_lacks_an_ignored_folder(project, 
         "import": "from generated import schema\n" + CALC_TEST,
     }[how]
     repo.commit({**UNTESTED, "tests/test_calc.py": test, "generated/schema.py": "V = 1\n"}).check().blocks(
-        "test-first", "unknown"
+        "test-first", "false"
     )
 
 

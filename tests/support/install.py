@@ -2,6 +2,8 @@
 
 import shutil
 import sys
+import sysconfig
+import venv
 from pathlib import Path
 
 from support.repos import Repo, run
@@ -22,6 +24,14 @@ def source_repository(folder):
 def pip(*words, python=sys.executable):
     answer = run([python, "-m", "pip", "--disable-pip-version-check", "-q", *words], ROOT)
     assert answer.status == 0, answer.err
+
+
+def thin_environment(folder):
+    """A virtual environment that sees this one's packages, and the folder of its programs."""
+    venv.create(folder, symlinks=True)
+    (site,) = folder.glob("lib/*/site-packages")
+    (site / "tools.pth").write_text(f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})\n")
+    return folder / "bin"
 
 
 def environment(folder, *installs):
