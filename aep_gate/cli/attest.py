@@ -27,14 +27,14 @@ def run(arguments: Namespace) -> int:
     if not all(trust.as_observed(record, verifier) for record in records):
         raise GateError("a review, an approval or a diff cannot be attested", "`aep-gate approve` speaks for a person")
     proposal = signing.proposal_of(arguments)
-    tree = proposal.unsigned_tree(proposal.repository.snapshot(proposal.span.head.commit))
+    tree = proposal.unsigned_tree(proposal.repository.snapshot(proposal.commits.head.commit))
     text = source.data.decode(yaml.reader.Reader(source.data).encoding or "utf-8").removeprefix("\ufeff")
     shown = [
         f"verifier: {verifier}",
         f"tree: {tree}",
         *(f"{each.kind} of {each.observed_at}: {result(each)}" for each in records),
     ]
-    if proposal.span.landed != proposal.span.head.commit:
-        shown.append(f"note: this counts only if that tree is what lands; merge {proposal.span.base.name} in first")
+    if proposal.commits.landed != proposal.commits.head.commit:
+        shown.append(f"note: this counts only if that tree is what lands; merge {proposal.commits.base.name} in first")
     fields = {"type": "attestation", "tree": tree, "verifier": verifier, "records": text}
     return signing.write_record(arguments, proposal, fields, shown)

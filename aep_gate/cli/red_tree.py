@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> int:
     tests = BranchTests(proposal, proposal.standing_rules.config)
     commit = tests.red_commit()
     if arguments.format == "json":
-        output.print_json({"commit": commit, "base": proposal.span.base.commit, "changed_tests": tests.runnable()})
+        output.print_json({"commit": commit, "base": proposal.commits.base.commit, "changed_tests": tests.runnable()})
     else:
         print(commit)
     return 0

@@ -37,7 +37,7 @@ def proposal_of(arguments: Namespace) -> Proposal:
 def describe_change(proposal: Proposal) -> list[str]:
     if not proposal.files:
         raise GateError(
-            f"nothing differs from {proposal.span.base.name}", "check out the branch that you mean to sign for"
+            f"nothing differs from {proposal.commits.base.name}", "check out the branch that you mean to sign for"
         )
     binding, figures = proposal.binding, proposal.change.figures
     terms = {
@@ -47,7 +47,8 @@ def describe_change(proposal: Proposal) -> list[str]:
     rules = {*proposal.rule_changes, *proposal.pipeline_changes}
     files = [" -> ".join(file.paths) + "  (rules)" * (not rules.isdisjoint(file.paths)) for file in proposal.files]
     return [
-        f"change: {proposal.span.head.commit[:10]} against {proposal.span.base.name}, by {', '.join(proposal.authors)}",
+        f"change: {proposal.commits.head.commit[:10]} against {proposal.commits.base.name}, "
+        f"by {', '.join(proposal.authors)}",
         f"task: {binding.task.id}, as {' and '.join(sorted(terms))}",
         *(f"declared: {path} = {literal(value)}" for path, value in binding.task.constraints.facts.items()),
         f"{count(len(files), 'file')}, +{figures.lines_added} -{figures.lines_removed}:",

@@ -192,7 +192,7 @@ def standing_policy(layout: Layout) -> tuple[Policy, list[str]]:
     """The policy outside an llm step, and the files and folders whose change would outdate it."""
     branch, states = _now_on(layout, datetime.now(UTC))
     proposal, repository, rules = branch.proposal, branch.repository, branch.rules
-    names = {repository.current_branch, proposal.span.base.name, proposal.span.rules.name, "main", "master"}
+    names = {repository.current_branch, proposal.commits.base.name, proposal.commits.rules.name, "main", "master"}
     places = [HOME, *TASK_HOMES, rules.task_path, proposal.binding.source.path]
     places += filter(proposal.tasks.holds, proposal.paths)
     if proposal.is_adoption:

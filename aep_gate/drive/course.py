@@ -66,7 +66,7 @@ class Course(NamedTuple):
 
 def find_course(branch: Branch, named: str | None) -> Course:
     rules, workflow = branch.rules, branch.lead.workflow
-    shelf, origin = rules.book.step_maps, branch.proposal.span.rules.name
+    shelf, origin = rules.book.step_maps, branch.proposal.commits.rules.name
     named = named or rules.config.drive
     found = list(filter(None, [shelf.get(named)])) if named else step_maps(rules, [workflow.id])
     if not found:

@@ -106,7 +106,7 @@ class Standing:
         observed.replay = self._final_replay(observed) or observed.replay
         if observed.on_head.files and not LOST_TEST_TOPICS.isdisjoint(self.topics):
             with bench_for(branch, checks) as bench:
-                base = red.on_the_base(bench, checks, branch.proposal.span.base.commit)
+                base = red.on_the_base(bench, checks, branch.proposal.commits.base.commit)
             observed.compare_with_base(base)
         observed.measure_coverage(branch.proposal.change, branch.rules)
         observed.facts.update(plan_report(branch.proposal, branch.rules, branch.people).facts)

@@ -13,7 +13,7 @@ from aep_gate.gate.rules_source import open_project
 from aep_gate.git.repository import Ref, Repository
 
 
-class Span(NamedTuple):
+class CommitRange(NamedTuple):
     base: Ref
     head: Ref
     merge_base: str
@@ -54,7 +54,7 @@ def _is_release(name: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def find_span(repository: Repository, request: Request, event: Event | None) -> Span:
+def find_range(repository: Repository, request: Request, event: Event | None) -> CommitRange:
     head, base = _head(repository, request, event)
     default = default_branch(repository, event)
     # Staged work is judged on every commit, which must not wait for the network.
@@ -79,20 +79,20 @@ def find_span(repository: Repository, request: Request, event: Event | None) -> 
     else:
         rules = base
     trusted = at_default if at_default and rules == default else project_at(repository, rules.commit)
-    span = span_between(repository, base, head, rules, trusted)
+    commits = range_between(repository, base, head, rules, trusted)
     if event and event.kind == "merge_group" and not request.head:
         queued = repository.resolve(event.head)
-        if repository.snapshot(queued.commit).id != repository.snapshot(span.landed).id:
-            return span_between(repository, base, queued._replace(name=head.name), rules, trusted)
-    return span
+        if repository.snapshot(queued.commit).id != repository.snapshot(commits.landed).id:
+            return range_between(repository, base, queued._replace(name=head.name), rules, trusted)
+    return commits
 
 
-def span_between(repository: Repository, base: Ref, head: Ref, rules: Ref, trusted: Project) -> Span:
+def range_between(repository: Repository, base: Ref, head: Ref, rules: Ref, trusted: Project) -> CommitRange:
     merge_base = repository.merge_base(base.commit, head.commit)
     landed = head.commit
     if merge_base != base.commit:
         landed = repository.commit(repository.merged_tree(base.commit, head.commit), base.commit, head.commit)
-    return Span(base, head, merge_base, landed, rules, trusted)
+    return CommitRange(base, head, merge_base, landed, rules, trusted)
 
 
 def _head(repository: Repository, request: Request, event: Event | None) -> tuple[Ref, Ref | None]:

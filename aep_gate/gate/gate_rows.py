@@ -45,7 +45,7 @@ def document_rows(
 
 
 def change_row(proposal: Proposal) -> Row:
-    detail = "" if proposal.files else f"nothing differs from {proposal.span.base.name}"
+    detail = "" if proposal.files else f"nothing differs from {proposal.commits.base.name}"
     again = "aep-gate check  # after committing a change on a branch; --staged judges the index"
     return Row("a change exists", Truth.of(bool(proposal.files)), "gate", detail, again, "change-exists")
 

@@ -88,7 +88,7 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
     ) as bench:
         for check in selection.on_head if request.run else ():
             tests = observed.tests.for_step(check.step)
-            run = bench.run(check, proposal.span.landed, "the head", tests, in_place=True)
+            run = bench.run(check, proposal.commits.landed, "the head", tests, in_place=True)
             observed.seen.append(seen_in_run(check, run, request.now))
         observed.seen += list(missing_shards(observed.seen, rules.config))
         given_base = named.result("junit", request.base_junit) if request.base_junit else None
@@ -97,7 +97,7 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
         is_asked = not LOST_TEST_TOPICS.isdisjoint(topics)
         if is_asked or given_base or (observed.replay and request.run and observed.tests.may_lose_tests()):
             ran = (
-                red.on_the_base(bench, selection.on_head, proposal.span.base.commit)
+                red.on_the_base(bench, selection.on_head, proposal.commits.base.commit)
                 if request.run and not given_base
                 else None
             )

@@ -9,7 +9,7 @@ from aep_gate.forge.github.event import Event, fetch_variables
 from aep_gate.gate import gate_rows, trust
 from aep_gate.gate.artifacts import Artifacts
 from aep_gate.gate.assess import assess, relaxations, workflow_graph
-from aep_gate.gate.commit_range import find_span
+from aep_gate.gate.commit_range import find_range
 from aep_gate.gate.gather import gather
 from aep_gate.gate.next_steps import Adviser, for_this_range
 from aep_gate.gate.observations import claims
@@ -26,7 +26,7 @@ from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
 def propose(repository: Repository, request: Request, event: Event | None = None) -> Proposal:
     """Steps 1 to 3, which are all that signing a record or finding the branch's task takes."""
     repository.fetch_variables = fetch_variables()
-    return Proposal(repository, find_span(repository, request, event), request.task)
+    return Proposal(repository, find_range(repository, request, event), request.task)
 
 
 def judge(proposal: Proposal, request: Request, event: Event | None = None) -> Verdict:
@@ -69,7 +69,7 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
     adviser = Adviser(observed, people, request.run, name, profile, traced, unmet)
     rule_rows = [row for outcome in outcomes for row in outcome.rows] if proposal.files else []
     rows = _waived(list(map(of_plans.explained, adviser.advise(rule_rows, own_rows))), people, rules)
-    rows = [for_this_range(row, request, proposal.span) for row in rows]
+    rows = [for_this_range(row, request, proposal.commits) for row in rows]
     return replace(
         _verdict(proposal, rows, rules),
         task_kind=plans.strictest.task.kind,
@@ -87,16 +87,16 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
 
 
 def _verdict(proposal: Proposal, rows: Sequence[Row], rules: Project) -> Verdict:
-    span, binding = proposal.span, proposal.binding
-    origin = "this branch" if rules is not proposal.trusted else f"{span.rules.name} at {span.rules.commit[:10]}"
+    commits, binding = proposal.commits, proposal.binding
+    origin = "this branch" if rules is not proposal.trusted else f"{commits.rules.name} at {commits.rules.commit[:10]}"
     return Verdict(
         task_id=binding.task.id,
         task_kind=binding.kind or "feature",
         bound_by=binding.how,
         profiles=(),
         state="",
-        base=span.base.name,
-        head=span.head.commit,
+        base=commits.base.name,
+        head=commits.head.commit,
         rules=origin if rules.exists else "built in",
         diff=proposal.change.figures,
         rows=tuple(rows),
@@ -106,7 +106,7 @@ def _verdict(proposal: Proposal, rows: Sequence[Row], rules: Project) -> Verdict
 def _without_rules(proposal: Proposal, rules: Project, people: People) -> Verdict:
     """The rules that would judge are invalid. Only a branch that changes them has a way forward."""
     if not proposal.rule_changes:
-        problems = [each._replace(path=f"{proposal.span.rules.name}:{each.path}") for each in rules.problems]
+        problems = [each._replace(path=f"{proposal.commits.rules.name}:{each.path}") for each in rules.problems]
         raise InvalidError(
             problems, "the rules are invalid; repair them in a change that an administrator or signer approves"
         )

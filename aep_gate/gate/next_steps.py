@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from aep_gate.documents.facts import PLAN_FAMILIES
-from aep_gate.gate.commit_range import Span
+from aep_gate.gate.commit_range import CommitRange
 from aep_gate.gate.gather import NOT_RUN, Observed
 from aep_gate.gate.observations import Seen, claims
 from aep_gate.gate.people import People
@@ -111,7 +111,7 @@ class Adviser:
         )
 
 
-def for_this_range(row: Row, request: Request, span: Span) -> Row:
+def for_this_range(row: Row, request: Request, commits: CommitRange) -> Row:
     """Makes a row's next step mean the change that was judged, and say so where that is a merge."""
     if not row.next:
         return row
@@ -120,8 +120,8 @@ def for_this_range(row: Row, request: Request, span: Span) -> Row:
     options = f" {shlex.join([*words, *['--staged'] * request.staged])}" if words else ""
     step = re.sub(r"^aep-gate (check|approve)\b", lambda command: command[0] + options, row.next)
     is_a_check = row.id.startswith("check:") or any(evidence_behind(topic) for topic, _ in row.topics)
-    if is_a_check and span.landed != span.head.commit and not step.startswith("aep-gate "):
-        step += f"  # after merging {span.base.name} in, as the gate did"
+    if is_a_check and commits.landed != commits.head.commit and not step.startswith("aep-gate "):
+        step += f"  # after merging {commits.base.name} in, as the gate did"
     return replace(row, next=step)
 
 

@@ -152,7 +152,7 @@ def _hear_signed(people: People, record: "Signed", proposal: Proposal, config: G
 def _hear_forge(people: People, client: "Client", event: Event, proposal: Proposal, config: GateConfig) -> None:
     from aep_gate.forge.github.reviews import pull_request_for, read_reviews
 
-    repository, head = proposal.repository, proposal.span.head.commit
+    repository, head = proposal.repository, proposal.commits.head.commit
     people.pull_request = event.number or pull_request_for(client, event.head)
     if not people.pull_request:
         return

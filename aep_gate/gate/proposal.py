@@ -8,7 +8,7 @@ from aep_gate.documents.project import SIGNED, SIGNERS, Project
 from aep_gate.documents.work import Tasks
 from aep_gate.errors import GateError
 from aep_gate.gate import paths
-from aep_gate.gate.commit_range import Span, project_at, span_between
+from aep_gate.gate.commit_range import CommitRange, project_at, range_between
 from aep_gate.gate.task_binding import Binding, bind, with_plans
 from aep_gate.git.change import Change, FileChange
 from aep_gate.git.objects import FILE, Snapshot
@@ -32,27 +32,31 @@ def is_signed_path(path: str) -> bool:
 
 
 class Proposal:
-    def __init__(self, repository: Repository, span: Span, task: str | None = None) -> None:
+    def __init__(self, repository: Repository, commits: CommitRange, task: str | None = None) -> None:
         self.repository = repository
-        self.span = span
+        self.commits = commits
         self._named_task = task
-        self.trusted = span.trusted
-        self.base = repository.snapshot(span.base.commit)
-        self.landed = repository.snapshot(span.landed)
-        self.change = Change(repository, span.merge_base, span.head.commit)
+        self.trusted = commits.trusted
+        self.base = repository.snapshot(commits.base.commit)
+        self.landed = repository.snapshot(commits.landed)
+        self.change = Change(repository, commits.merge_base, commits.head.commit)
         # What the merge does to the base's tip. It differs from the change where the base has moved a file.
         self.effect = (
-            self.change if span.landed == span.head.commit else Change(repository, span.base.commit, span.landed)
+            self.change
+            if commits.landed == commits.head.commit
+            else Change(repository, commits.base.commit, commits.landed)
         )
 
     def as_of(self, commit: str) -> "Proposal":
         """The same branch at another commit, such as the one that a reviewer saw."""
-        span, head = self.span, Ref(commit, self.span.head.name)
+        commits, head = self.commits, Ref(commit, self.commits.head.name)
         try:
-            other = span_between(self.repository, span.base, head, span.rules, span.trusted)
+            other = range_between(self.repository, commits.base, head, commits.rules, commits.trusted)
         except GateError:
-            merge_base = self.repository.merge_base(span.base.commit, commit)
-            other = span._replace(base=Ref(merge_base, span.base.name), head=head, merge_base=merge_base, landed=commit)
+            merge_base = self.repository.merge_base(commits.base.commit, commit)
+            other = commits._replace(
+                base=Ref(merge_base, commits.base.name), head=head, merge_base=merge_base, landed=commit
+            )
         return Proposal(self.repository, other, self._named_task)
 
     @cached_property
@@ -61,7 +65,7 @@ class Proposal:
 
     @cached_property
     def _own_rules(self) -> Project:
-        return project_at(self.repository, self.span.landed)
+        return project_at(self.repository, self.commits.landed)
 
     @cached_property
     def rule_changes(self) -> list[str]:
@@ -132,14 +136,14 @@ class Proposal:
 
     @cached_property
     def binding(self) -> Binding:
-        trailers = self.repository.trailers(self.span.base.commit, self.span.head.commit)
-        branch = self.span.head.name
+        trailers = self.repository.trailers(self.commits.base.commit, self.commits.head.commit)
+        branch = self.commits.head.name
         binding = bind(self.tasks, self.folders, self._named_task, trailers, self.paths, branch)
         return with_plans(binding, self.tasks, self.folders, self.paths, branch)
 
     @cached_property
     def authors(self) -> dict[str, str]:
-        return self.repository.authors(self.span.base.commit, self.span.head.commit, SIGNED)
+        return self.repository.authors(self.commits.base.commit, self.commits.head.commit, SIGNED)
 
     @cached_property
     def digest(self) -> str:

@@ -49,7 +49,7 @@ class BranchTests:
 
     def red_commit(self) -> str:
         """The base's tip, with the test files as they would land: all of the merge but the change itself."""
-        repository, base = self._proposal.repository, self._proposal.span.base.commit
+        repository, base = self._proposal.repository, self._proposal.commits.base.commit
         edits: dict[str, tuple[str, int] | None] = {
             old.path: None for old, _ in self.files if old and self._is_test(old)
         }
@@ -76,7 +76,7 @@ class BranchTests:
         return next((each for each in replays if each.red is Truth.UNKNOWN), replays[0])
 
     def _replay(self, bench: Bench, check: Check, red: str, known: Result) -> Replay:
-        span, own = self._proposal.span, self.for_step(check.step)
+        commits, own = self._proposal.commits, self.for_step(check.step)
 
         def run(commit: str, label: str, tests: Sequence[str], *, in_place: bool = False) -> Result:
             return _as_tests(check, bench, commit, label, tests, in_place)
@@ -85,18 +85,18 @@ class BranchTests:
             # Without names to match, only the same command can say whether the head passes.
             if {case.id for case in known.cases} >= set(names) - {WHOLE_COMMAND} != set():
                 return known
-            return run(span.landed, "the head", own, in_place=True)
+            return run(commits.landed, "the head", own, in_place=True)
 
         def on_base() -> Result:
             base = self._proposal.base
             old = [file.old.path for file in self.files if file.old and file.new and file.new.path in own]
             had_tests = old if own else any(paths.is_test(path, self._config) for path, _ in base.files())
             # With no earlier test that could have been failing, only the environment is in doubt.
-            result = run(span.base.commit, "the base", old) if had_tests else on_a_copy()
+            result = run(commits.base.commit, "the base", old) if had_tests else on_a_copy()
             return Result() if had_tests and result.fault == "no test ran" else result
 
         def on_a_copy() -> Result:
-            return run(span.landed, "a copy of the head", own)
+            return run(commits.landed, "a copy of the head", own)
 
         on_red = run(red, "the base with the branch's tests", own)
         replay = judge_replay(on_red, self.text, on_head, on_base, on_a_copy)

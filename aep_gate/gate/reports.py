@@ -64,7 +64,7 @@ class Named:
             os.path.join(os.path.realpath(os.path.dirname(s)), os.path.basename(s)) for s in steps if os.path.islink(s)
         ]
         names = [os.path.relpath(place, root) for place in (os.path.realpath(path), *links)]
-        trees = (self.proposal.landed, self.proposal.repository.snapshot(self.proposal.span.head.commit))
+        trees = (self.proposal.landed, self.proposal.repository.snapshot(self.proposal.commits.head.commit))
         if any(tree.under(name) for name in names for tree in trees):
             return True
         return content in self.proposal.repository.objects and content in self._blobs
