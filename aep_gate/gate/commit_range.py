@@ -10,7 +10,8 @@ from aep_gate.errors import GateError
 from aep_gate.forge.github.event import Event, connect
 from aep_gate.gate.request import Request
 from aep_gate.gate.rules_source import open_project
-from aep_gate.git.repository import Ref, Repository
+from aep_gate.git.branches import Ref
+from aep_gate.git.repository import Repository
 
 
 class CommitRange(NamedTuple):
@@ -47,11 +48,12 @@ def is_base_branch(repository: Repository, name: str) -> bool:
     commit = default.commit if default else repository.head
     config = project_at(repository, commit).config if commit else None
     releases = config.release_branches if config else ()
-    return bool(name) and (name in (default and default.name, config and config.base) or _is_release(name, releases))
+    configured = config and config.base and repository.branch_name(config.base)
+    return bool(name) and (name in (default and default.name, configured) or _is_release(repository, name, releases))
 
 
-def _is_release(name: str, patterns: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+def _is_release(repository: Repository, name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, repository.branch_name(pattern)) for pattern in patterns)
 
 
 def find_range(repository: Repository, request: Request, event: Event | None) -> CommitRange:
@@ -71,7 +73,8 @@ def find_range(repository: Repository, request: Request, event: Event | None) ->
         rules = repository.resolve(request.rules)
     elif default and at_default and at_default.exists and is_outside:
         own_rules = (
-            _is_release(base.name, at_default.config.release_branches) and project_at(repository, base.commit).exists
+            _is_release(repository, base.name, at_default.config.release_branches)
+            and project_at(repository, base.commit).exists
         )
         # A merge into the default branch itself is judged by the newer of the two tips.
         is_ahead = base.name == default.name and base != default and repository.is_ancestor(default.commit, base.commit)

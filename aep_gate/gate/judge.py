@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from aep_gate.documents.project import Project
-from aep_gate.forge.github.event import Event, fetch_variables
+from aep_gate.forge.github.event import Event, access
 from aep_gate.gate import gate_rows, trust
 from aep_gate.gate.artifacts import Artifacts
 from aep_gate.gate.assess import assess, relaxations, workflow_graph
@@ -25,7 +25,7 @@ from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
 
 def propose(repository: Repository, request: Request, event: Event | None = None) -> Proposal:
     """Steps 1 to 3, which are all that signing a record or finding the branch's task takes."""
-    repository.fetch_variables = fetch_variables()
+    repository.access = access()
     return Proposal(repository, find_range(repository, request, event), request.task)
 
 

@@ -10,9 +10,11 @@ from aep_gate.errors import GateError
 from aep_gate.gate import paths
 from aep_gate.gate.commit_range import CommitRange, project_at, range_between
 from aep_gate.gate.task_binding import Binding, bind, with_plans
+from aep_gate.git.branches import Ref
 from aep_gate.git.change import Change, FileChange
+from aep_gate.git.errors import ConflictError
 from aep_gate.git.objects import FILE, Snapshot
-from aep_gate.git.repository import Ref, Repository
+from aep_gate.git.repository import Repository
 from aep_gate.workplans.folders import TaskFolders
 
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ class Proposal:
         commits, head = self.commits, Ref(commit, self.commits.head.name)
         try:
             other = range_between(self.repository, commits.base, head, commits.rules, commits.trusted)
-        except GateError:
+        except ConflictError:
             merge_base = self.repository.merge_base(commits.base.commit, commit)
             other = commits._replace(
                 base=Ref(merge_base, commits.base.name), head=head, merge_base=merge_base, landed=commit
@@ -134,9 +136,12 @@ class Proposal:
     def folders(self) -> TaskFolders:
         return TaskFolders(self.repository.objects, self.base, self.landed, self.paths)
 
+    def _is_a_task(self, name: str) -> bool:
+        return name in self.tasks.by_id or self.folders.exists(name)
+
     @cached_property
     def binding(self) -> Binding:
-        trailers = self.repository.trailers(self.commits.base.commit, self.commits.head.commit)
+        trailers = self.repository.trailers(self.commits.base.commit, self.commits.head.commit, self._is_a_task)
         branch = self.commits.head.name
         binding = bind(self.tasks, self.folders, self._named_task, trailers, self.paths, branch)
         return with_plans(binding, self.tasks, self.folders, self.paths, branch)

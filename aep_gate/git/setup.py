@@ -16,7 +16,9 @@ def hooks_folder(repository: Repository) -> Path:
 
 
 def remote_url(repository: Repository) -> str:
-    return (repository.remote and repository.git.ask("config", f"remote.{repository.remote}.url")) or ""
+    if not repository.remote:
+        return ""
+    return repository.git.ask("config", f"remote.{repository.remote}.url") or ""
 
 
 def is_published(repository: Repository, commit: str) -> bool:

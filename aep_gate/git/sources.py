@@ -19,25 +19,35 @@ def pinned_source(source: str) -> Snapshot:
     if not named:
         raise GateError(f"`{source}` is not a pinned source", "write `git+https://host/repo#<40-digit commit id>`")
     url, commit = named.groups()
-    store = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "aep-gate", "sources", commit)
+    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    store = Path(cache, "aep-gate", "sources", commit)
     if not store.is_dir():
-        store.parent.mkdir(parents=True, exist_ok=True)
-        fresh = tempfile.mkdtemp(dir=store.parent)
-        try:
-            _fetch(Git(fresh, inherit=False), url, commit)
-            os.rename(fresh, store)
-        except OSError:
-            if not store.is_dir():
-                raise
-        finally:
-            shutil.rmtree(fresh, ignore_errors=True)
-    return Snapshot(Objects(str(store / "objects"), Git(str(store), inherit=False)), commit)
+        _fill(store, url, commit)
+    objects = Objects(str(store / "objects"), Git(str(store), inherit=False))
+    return Snapshot(objects, commit)
+
+
+def _fill(store: Path, url: str, commit: str) -> None:
+    """Fetches into a folder beside the store and then renames it, so that a store is either whole or absent."""
+    store.parent.mkdir(parents=True, exist_ok=True)
+    fresh = tempfile.mkdtemp(dir=store.parent)
+    try:
+        _fetch(Git(fresh, inherit=False), url, commit)
+        os.rename(fresh, store)
+    except OSError:
+        # The rename fails if another gate has just filled the same store, and that one will do.
+        if not store.is_dir():
+            raise
+    finally:
+        shutil.rmtree(fresh, ignore_errors=True)
 
 
 def _fetch(git: Git, url: str, commit: str) -> None:
     git.run("init", "-q", "--bare", "--template=")
-    # Some servers hand out only what a ref points at.
-    for wanted in (("--depth=1", url, commit), (url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")):
+    only_the_commit = ("--depth=1", url, commit)
+    # Some servers refuse to be asked for a commit by its id, and then every branch and tag is fetched.
+    everything = (url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+    for wanted in (only_the_commit, everything):
         done = git.attempt("fetch", "-q", *wanted)
         if git.ask("cat-file", "-e", f"{commit}^{{commit}}") is not None:
             return

@@ -3,11 +3,11 @@
 import json
 import os
 import re
-from base64 import b64encode
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from aep_gate.errors import GateError
+from aep_gate.git.remotes import Access, Login
 
 if TYPE_CHECKING:
     from aep_gate.forge.github.client import Client
@@ -69,16 +69,7 @@ def connect() -> "Client | None":
     return Client(api, repository, _token())
 
 
-def fetch_variables() -> dict[str, str]:
+def access() -> Access:
     """Lets git fetch with the job's token, so that the checkout need not leave it on disk for steps to read."""
     server = os.environ.get("GITHUB_SERVER_URL")
-    if not (server and _token()):
-        return {}
-    header = "AUTHORIZATION: basic " + b64encode(f"x-access-token:{_token()}".encode()).decode()
-    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    variables = {"GIT_CONFIG_COUNT": str(first + 2)}
-    # The empty value drops a header that the checkout may have stored: GitHub refuses two.
-    for index, value in enumerate(("", header), start=first):
-        variables[f"GIT_CONFIG_KEY_{index}"] = f"http.{server.rstrip('/')}/.extraheader"
-        variables[f"GIT_CONFIG_VALUE_{index}"] = value
-    return variables
+    return Access(login=Login(server, "x-access-token", _token())) if server and _token() else Access()
