@@ -20,6 +20,9 @@ inputs:
   report-only:
     description: Report, but never fail the job and write no status.
     default: "false"
+  pending-only:
+    description: Only mark the status pending. For a workflow's first step, before any set-up that could fail.
+    default: "false"
   python:
     description: A Python of version 3.11 or newer, for the gate's own environment.
     default: python3
@@ -39,8 +42,24 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Mark the status pending
+      id: pending
+      if: inputs.status != 'false' && inputs.report-only != 'true'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        AEP_GATE_SOURCE: ${{ github.action_path }}
+        STATUS_NAME: ${{ inputs.status-name }}
+        COMMIT: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha || github.event.after }}
+        LANDS_ON: >-
+          ${{ github.event.pull_request.stack.base.ref || github.event.pull_request.base.ref
+          || github.event.merge_group.base_ref }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        PUSHED_REF: ${{ github.event.ref }}
+      run: bash "$AEP_GATE_SOURCE/aep_gate/forge/github/pending.sh"
     # `-I` keeps a venv.py or pip.py in the checkout under review from being imported.
     - name: Install aep-gate
+      if: inputs.pending-only != 'true'
       shell: bash
       env:
         AEP_GATE_PYTHON: ${{ inputs.python }}
@@ -50,6 +69,7 @@ runs:
         "$RUNNER_TEMP/aep-gate/bin/python" -I -m pip install --quiet --disable-pip-version-check "$AEP_GATE_SOURCE"
     - name: Judge the change
       id: gate
+      if: inputs.pending-only != 'true'
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
@@ -58,4 +78,6 @@ runs:
         AEP_GATE_STATUS_NAME: ${{ inputs.status-name }}
         AEP_GATE_COMMENT: ${{ inputs.comment }}
         AEP_GATE_REPORT_ONLY: ${{ inputs.report-only }}
+        AEP_GATE_PENDING_ONLY: ${{ inputs.pending-only }}
+        AEP_GATE_PENDING_NAME: ${{ steps.pending.outputs.name }}
       run: exec "$RUNNER_TEMP/aep-gate/bin/aep-gate" action

@@ -8,8 +8,25 @@ permissions:
   contents: read
   pull-requests: read
   statuses: write
+# Runs for one pull request take turns and none is stopped midway, so the newest writes the status last.
+concurrency:
+  group: aep-gate-${{ github.event.pull_request.number || github.ref }}
+  cancel-in-progress: false
 jobs:
+  # An earlier green status must not stand if set-up fails.
+  pending:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: ./
+        with:
+          pending-only: true
   gate:
+    needs: pending
+    if: always()
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4

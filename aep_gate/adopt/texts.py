@@ -56,7 +56,7 @@ def workflow(stacks: Sequence[Stack], action: str, *, submodules: bool) -> str:
     # The project's own Python comes first on PATH, and may be too old for the gate.
     is_pinned = any("python-version-file" in step.get("with", ()) for step in steps)
     steps.append({"uses": action, "with": {"python": "/usr/bin/python3"}} if is_pinned else {"uses": action})
-    return _template("workflow.yml", steps=textwrap.indent(_dump(steps), " " * 6))
+    return _template("workflow.yml", action=action, steps=textwrap.indent(_dump(steps), " " * 6))
 
 
 def hook_entry(origin: Origin | None) -> str:

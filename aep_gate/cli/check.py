@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from aep_gate.cli import memo, options, output, progress
-from aep_gate.forge.github.event import current_event
+from aep_gate.forge.detect import job_forge
 from aep_gate.gate.judge import judge, propose
 from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
@@ -68,9 +68,9 @@ def request_of(arguments: Namespace) -> Request:
 
 
 def run(arguments: Namespace) -> int:
-    request, event = request_of(arguments), current_event()
+    request, forge = request_of(arguments), job_forge()
     with progress.cleared():
-        verdict = judge(propose(Repository(), request, event), request, event)
+        verdict = judge(propose(Repository(), request, forge), request, forge)
     return answer(verdict, int(fails(verdict, arguments.fail_on)), arguments.format, every_row=arguments.all)
 
 

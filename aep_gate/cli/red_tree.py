@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from aep_gate.cli import options, output
-from aep_gate.forge.github.event import current_event
+from aep_gate.forge.detect import job_forge
 from aep_gate.gate.judge import propose
 from aep_gate.gate.red import BranchTests
 from aep_gate.git.repository import Repository
@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    proposal = propose(Repository(), options.change_of(arguments), current_event())
+    proposal = propose(Repository(), options.change_of(arguments), job_forge())
     tests = BranchTests(proposal, proposal.standing_rules.config)
     commit = tests.red_commit()
     if arguments.format == "json":

@@ -1,16 +1,17 @@
 """Steps 1 and 2: which commits are compared, and which commit the rules come from."""
 
-import os
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from aep_gate.documents.config import GateConfig
 from aep_gate.documents.project import Project
-from aep_gate.errors import GateError
-from aep_gate.forge.github.event import Event, connect
+from aep_gate.forge.change import Occasion, ProposedChange
+from aep_gate.forge.detect import checkout_forge
+from aep_gate.forge.protocol import Forge
 from aep_gate.gate.request import Request
 from aep_gate.gate.rules_source import open_project
 from aep_gate.git.branches import Ref
+from aep_gate.git.errors import FetchError, NoBaseError
 from aep_gate.git.repository import Repository
 
 
@@ -25,72 +26,37 @@ class CommitRange(NamedTuple):
     """The project as it stands at `rules`."""
 
 
+class _Rules(NamedTuple):
+    """A branch, and the project as it stands there."""
+
+    ref: Ref
+    project: Project
+
+
 def project_at(repository: Repository, commit: str) -> Project:
     return open_project(repository.snapshot(commit), repository.root)
 
 
-def default_branch(repository: Repository, event: Event | None = None) -> Ref | None:
-    named = (event and event.default_branch) or os.environ.get("CI_DEFAULT_BRANCH")
-    if not named:
-        return repository.default_branch()
-    if found := repository.branch(named, fetch=True):
-        return found
-    if event and named in (event.base_branch, event.head_branch):
-        return None
-    raise GateError(
-        f"the default branch `{named}` holds the rules, and could not be fetched", "fetch it, or pass --rules"
-    )
-
-
-def is_base_branch(repository: Repository, name: str) -> bool:
-    """Whether work lands on this branch: the configured base, the default branch or a release branch."""
-    default = default_branch(repository)
-    commit = default.commit if default else repository.head
-    config = project_at(repository, commit).config if commit else None
-    releases = config.release_branches if config else ()
-    configured = config and config.base and repository.branch_name(config.base)
-    return bool(name) and (name in (default and default.name, configured) or _is_release(repository, name, releases))
-
-
-def _is_release(repository: Repository, name: str, patterns: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(name, repository.branch_name(pattern)) for pattern in patterns)
-
-
-def find_range(repository: Repository, request: Request, event: Event | None) -> CommitRange:
-    head, base = _head(repository, request, event)
-    default = default_branch(repository, event)
-    # Staged work is judged on every commit, which must not wait for the network.
-    if not (default or event or request.rules or request.staged):
-        default = repository.remote_default_branch()
-    at_default = project_at(repository, default.commit) if default else None
-    if request.base:
-        base = repository.resolve(request.base)
-    base = base or _base(repository, event, default, at_default, head)
-
-    # A clone made from a checkout of the branch calls that branch its default, which is not outside it.
-    is_outside = default is not None and (default.commit != head.commit or default.commit == base.commit)
+def find_range(repository: Repository, request: Request, forge: Forge) -> CommitRange:
+    repository.access = forge.access
+    change = forge.change
+    head = _head(repository, request, change)
+    default = _default_rules(repository, request, forge)
+    base = _base(repository, request, change, default, head)
     if request.rules:
-        rules = repository.resolve(request.rules)
-    elif default and at_default and at_default.exists and is_outside:
-        own_rules = (
-            _is_release(repository, base.name, at_default.config.release_branches)
-            and project_at(repository, base.commit).exists
-        )
-        # A merge into the default branch itself is judged by the newer of the two tips.
-        is_ahead = base.name == default.name and base != default and repository.is_ancestor(default.commit, base.commit)
-        rules = base if own_rules or is_ahead else default
+        rules = _rules_at(repository, _named(repository, request.rules, change, default))
     else:
-        rules = base
-    trusted = at_default if at_default and rules == default else project_at(repository, rules.commit)
-    commits = range_between(repository, base, head, rules, trusted)
-    if event and event.kind == "merge_group" and not request.head:
-        queued = repository.resolve(event.head)
-        if repository.snapshot(queued.commit).id != repository.snapshot(commits.landed).id:
-            return range_between(repository, base, queued._replace(name=head.name), rules, trusted)
+        # A layer of a stack is compared with the layer below, and held to the rules of the branch that both land on.
+        lands_on = _base_branch(repository, change, change.trunk) if change.trunk else base
+        rules = _rules_for(repository, default, lands_on, head)
+    commits = range_between(repository, base, head, rules.ref, rules.project)
+    if change.queued_commit and not request.head:
+        return _as_queued(repository, commits, change.queued_commit)
     return commits
 
 
 def range_between(repository: Repository, base: Ref, head: Ref, rules: Ref, trusted: Project) -> CommitRange:
+    """Raises `ConflictError` if the two do not merge, and `NoSharedHistoryError` if they are unrelated."""
     merge_base = repository.merge_base(base.commit, head.commit)
     landed = head.commit
     if merge_base != base.commit:
@@ -98,48 +64,157 @@ def range_between(repository: Repository, base: Ref, head: Ref, rules: Ref, trus
     return CommitRange(base, head, merge_base, landed, rules, trusted)
 
 
-def _head(repository: Repository, request: Request, event: Event | None) -> tuple[Ref, Ref | None]:
-    """The head, and the base if the checkout is a pull request's test merge."""
-    base = None
+def default_branch(repository: Repository) -> Ref | None:
+    return _default_branch(repository, checkout_forge())
+
+
+def is_base_branch(repository: Repository, name: str) -> bool:
+    """Whether work lands on this branch: the configured base, the default branch or a release branch."""
+    default = default_branch(repository)
+    return _takes_merges(repository, name, _rules_at(repository, default) if default else None)
+
+
+def configured_base(repository: Repository, forge: Forge) -> str:
+    """The branch that `base` in gate.yaml names, for a pull request. It is known even if the change cannot merge."""
+    repository.access = forge.access
+    default = _default_branch(repository, forge)
+    project = project_at(repository, default.commit) if default else None
+    if not (project and project.exists):
+        project = project_at(repository, _base_branch(repository, forge.change, forge.change.lands_on).commit)
+    return repository.branch_name(project.config.base or "")
+
+
+def _head(repository: Repository, request: Request, change: ProposedChange) -> Ref:
     if request.head:
         head = repository.resolve(request.head)
     elif not repository.head:
-        raise GateError("the repository has no commit yet, so there is no base", "make the first commit")
+        raise NoBaseError("the repository has no commit yet, so there is no base", "make the first commit")
     elif request.staged:
         head = Ref(repository.staged_commit(), repository.current_branch)
-    elif event:
-        commit, branch = _proposed(event)
-        head = Ref(repository.resolve(commit or repository.head).commit, branch)
-        parents = repository.objects.parents(repository.head)
-        if event.kind == "pull_request" and parents[1:] == [head.commit] and repository.obtain(parents[0]):
-            base = Ref(parents[0], event.base_branch)
+    elif change.head:
+        head = Ref(repository.resolve(change.head).commit, change.head_branch)
     else:
-        head = Ref(repository.head, repository.current_branch or os.environ.get("CI_COMMIT_REF_NAME", ""))
-    return head._replace(name=request.branch or head.name), base
+        head = Ref(repository.head, repository.current_branch or change.head_branch)
+    return Ref(head.commit, request.branch or head.name)
 
 
-def _proposed(event: Event) -> Ref:
-    """A merge queue may squash the commits, so trailers and the branch's name come from the pull request."""
-    if event.kind == "merge_group" and event.number and (client := connect()):
-        with suppress(GateError, LookupError, TypeError):
-            head = client.request("GET", f"pulls/{event.number}")["head"]
-            return Ref(head["sha"], head.get("ref", ""))
-    return Ref(event.head, event.head_branch)
+def _default_rules(repository: Repository, request: Request, forge: Forge) -> _Rules | None:
+    default = _default_branch(repository, forge)
+    # Staged work is judged on every commit, which must not wait for the network.
+    if not default and forge.change.occasion is Occasion.CHECKOUT and not (request.rules or request.staged):
+        default = repository.remote_default_branch()
+    return _rules_at(repository, default) if default else None
 
 
-def _base(
-    repository: Repository, event: Event | None, default: Ref | None, at_default: Project | None, head: Ref
-) -> Ref:
-    settings = at_default if at_default and at_default.exists else project_at(repository, head.commit)
-    if event and event.kind == "merge_group":
-        return Ref(repository.resolve(event.base).commit, event.base_branch)
-    if event and event.kind == "push" and event.base and is_base_branch(repository, event.head_branch):
-        return Ref(repository.resolve(event.base).commit, event.head_branch)
-    named = (
-        (event and event.base_branch) or os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME") or settings.config.base
-    )
-    if found := (repository.branch(named, fetch=True) if named else default):
-        return found
-    missing = f"the base branch `{named}` is not here" if named else "there is no default branch, main or master"
+def _default_branch(repository: Repository, forge: Forge) -> Ref | None:
+    change, name = forge.change, forge.default_branch
+    if change.is_pull_request:
+        # A runner may keep its clone from job to job, and the rules in it may have been replaced since.
+        name = name or repository.latest_default_name() or change.lands_on
+        found = repository.latest(name)
+    elif name:
+        found = repository.branch(name, fetch=True)
+    else:
+        return repository.default_branch()
+    # A push to the default branch is compared with the commit before it, whose rules then apply.
+    is_pushed_to = change.occasion is Occasion.PUSH and name == change.head_branch
+    if not found and not is_pushed_to:
+        raise FetchError(f"the default branch `{name}` holds the rules, and could not be fetched", "fetch it")
+    return found
+
+
+def _base(repository: Repository, request: Request, change: ProposedChange, default: _Rules | None, head: Ref) -> Ref:
+    if request.base:
+        return _named(repository, request.base, change, default)
+    if change.occasion is Occasion.MERGE_QUEUE:
+        return Ref(repository.resolve(change.base_commit).commit, change.base_branch)
+    is_a_push = change.occasion is Occasion.PUSH and bool(change.base_commit)
+    if is_a_push and _takes_merges(repository, change.head_branch, default):
+        return Ref(repository.resolve(change.base_commit).commit, change.head_branch)
+    if name := change.base_branch or _settings(repository, default, head).base:
+        return _base_branch(repository, change, name)
+    if not default:
+        raise _no_base(repository, "there is no default branch, main or master")
+    return default.ref
+
+
+def _base_branch(repository: Repository, change: ProposedChange, name: str) -> Ref:
+    """A pull request's base is always fetched.
+
+    The checkout's test merge may have been made before the base moved, or before the pull request was given another
+    base. Its first parent then holds commits that would land unjudged, or lacks some that the change breaks.
+    """
+    found = repository.latest(name) if change.is_pull_request else repository.branch(name, fetch=True)
+    if not found:
+        raise _no_base(repository, f"the base branch `{name}` is not here")
+    return found
+
+
+def _named(repository: Repository, revision: str, change: ProposedChange, default: _Rules | None) -> Ref:
+    """On a pull request, `origin/main` means the branch that it would land on, and not a stale or a fork's copy."""
+    name = repository.branch_name(revision)
+    is_the_default = default is not None and name == default.ref.name
+    if change.is_pull_request and (name in (change.base_branch, change.trunk) or is_the_default):
+        return _base_branch(repository, change, name)
+    return repository.resolve(revision)
+
+
+def _no_base(repository: Repository, message: str) -> NoBaseError:
     deepen = ", or check out with `fetch-depth: 0`" if repository.is_shallow else ""
-    raise GateError(missing, f"fetch the base branch{deepen}; --base or `base` in gate.yaml names another")
+    return NoBaseError(message, f"fetch the base branch{deepen}; --base or `base` in gate.yaml names another")
+
+
+def _settings(repository: Repository, default: _Rules | None, head: Ref) -> GateConfig:
+    """Until the default branch has rules, only the branch that adds them can name the base."""
+    if default and default.project.exists:
+        return default.project.config
+    return project_at(repository, head.commit).config
+
+
+def _rules_at(repository: Repository, ref: Ref) -> _Rules:
+    return _Rules(ref, project_at(repository, ref.commit))
+
+
+def _rules_for(repository: Repository, default: _Rules | None, base: Ref, head: Ref) -> _Rules:
+    """The default branch's rules apply, with the exceptions below. An author may have made any other base."""
+    if default and default.ref == base:
+        return default
+    if not (default and default.project.exists):
+        return _rules_at(repository, base)
+    # A clone made from a checkout of the branch calls that branch its default, and it must not judge itself.
+    if default.ref.commit == head.commit and default.ref.commit != base.commit:
+        return _rules_at(repository, base)
+    # A merge into the default branch itself is judged by the newer of the two tips.
+    if base.name == default.ref.name and repository.is_ancestor(default.ref.commit, base.commit):
+        return _rules_at(repository, base)
+    if _is_release(repository, base.name, default.project.config):
+        release = _rules_at(repository, base)
+        if release.project.exists:
+            return release
+    return default
+
+
+def _takes_merges(repository: Repository, name: str, default: _Rules | None) -> bool:
+    if not name:
+        return False
+    if default:
+        if name == default.ref.name:
+            return True
+        config = default.project.config
+    elif repository.head:
+        config = project_at(repository, repository.head).config
+    else:
+        return False
+    return name == repository.branch_name(config.base or "") or _is_release(repository, name, config)
+
+
+def _is_release(repository: Repository, name: str, config: GateConfig) -> bool:
+    return any(fnmatchcase(name, repository.branch_name(pattern)) for pattern in config.release_branches)
+
+
+def _as_queued(repository: Repository, commits: CommitRange, queued_commit: str) -> CommitRange:
+    """If the queue would land something other than the head merged into its base, the queue's own commit is judged."""
+    queued = Ref(repository.resolve(queued_commit).commit, commits.head.name)
+    if repository.snapshot(queued.commit).id == repository.snapshot(commits.landed).id:
+        return commits
+    return range_between(repository, commits.base, queued, commits.rules, commits.trusted)

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from aep_gate.documents.project import Project
-from aep_gate.forge.github.event import Event, access
+from aep_gate.errors import GateError
+from aep_gate.forge.change import Occasion
+from aep_gate.forge.detect import checkout_forge
+from aep_gate.forge.protocol import Forge
 from aep_gate.gate import gate_rows, trust
 from aep_gate.gate.artifacts import Artifacts
 from aep_gate.gate.assess import assess, relaxations, workflow_graph
@@ -23,14 +26,18 @@ from aep_gate.git.repository import Repository
 from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
 
 
-def propose(repository: Repository, request: Request, event: Event | None = None) -> Proposal:
+def propose(repository: Repository, request: Request, forge: Forge | None = None) -> Proposal:
     """Steps 1 to 3, which are all that signing a record or finding the branch's task takes."""
-    repository.access = access()
-    return Proposal(repository, find_range(repository, request, event), request.task)
+    return Proposal(repository, find_range(repository, request, forge or checkout_forge()), request.task)
 
 
-def judge(proposal: Proposal, request: Request, event: Event | None = None) -> Verdict:
-    people = hear_people(proposal, event, request.now)
+def judge(proposal: Proposal, request: Request, forge: Forge | None = None) -> Verdict:
+    if forge and forge.privileged_event and request.run:
+        raise GateError(
+            f"a {forge.privileged_event} job holds the repository's secrets, so it must not run the branch's code",
+            "start the workflow on pull_request, or pass --no-run with the reports of a job that has no secrets",
+        )
+    people = hear_people(proposal, forge, request.now)
     judges_itself = trust.judges_itself(not proposal.is_adoption, bool(proposal.rule_changes), people.approvers)
     repaired = judges_itself and not errors(proposal.proposed.problems)
     rules = proposal.proposed if repaired else proposal.standing_rules
@@ -82,7 +89,7 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
         removed_tests=tuple(observed.removed),
         skipped_tests=tuple(observed.skipped),
         graphs=(workflow_graph(shown.plan.workflow, shown.state), *of_plans.graphs),
-        lasting=observed.lasting and _is_timeless(proposal, request, event, people, rules),
+        lasting=observed.lasting and _is_timeless(proposal, request, forge, people, rules),
     )
 
 
@@ -162,8 +169,9 @@ def _notes(
     yield from (f"Not counted: {text}." for text in (*people.ignored, claims(claimed)) if text and text not in told)
 
 
-def _is_timeless(proposal: Proposal, request: Request, event: Event | None, people: People, rules: Project) -> bool:
+def _is_timeless(proposal: Proposal, request: Request, forge: Forge | None, people: People, rules: Project) -> bool:
     """Whether the verdict follows from the commits alone."""
     reads_clock = people.waivers or people.attested or any(each.when for each, _ in rules.book.lifecycles.own())
     is_of_trees = proposal.trusted.follows_from_its_tree and proposal.proposed.follows_from_its_tree
-    return is_of_trees and not (event or request.names_files or request.task or reads_clock)
+    is_of_a_job = forge is not None and forge.change.occasion is not Occasion.CHECKOUT
+    return is_of_trees and not (is_of_a_job or request.names_files or request.task or reads_clock)

@@ -9,14 +9,14 @@ from aep_gate.documents.config import GateConfig
 from aep_gate.documents.records import Approval, Producer, Record, Review, Reviewer, read_records
 from aep_gate.documents.source import Source
 from aep_gate.errors import GateError
-from aep_gate.forge.github.event import Event, connect
+from aep_gate.forge.protocol import BranchHistory, Forge
+from aep_gate.forge.reviews import Decision, Unread, WhyUnread
 from aep_gate.gate import trust
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.trust import Person
 from aep_gate.trust.fold import make
 
 if TYPE_CHECKING:
-    from aep_gate.forge.github.client import Client
     from aep_gate.signing.records import Signed, Waiver
 
 
@@ -88,7 +88,7 @@ def people_settings(proposal: Proposal) -> GateConfig:
     return (proposal.trusted if usable else proposal.proposed).config
 
 
-def hear_people(proposal: Proposal, event: Event | None, now: datetime) -> People:
+def hear_people(proposal: Proposal, forge: Forge | None, now: datetime) -> People:
     people = People(ignored=list(proposal.signatures.faults))
     config = people_settings(proposal)
     for record in proposal.signatures.valid:
@@ -97,13 +97,11 @@ def hear_people(proposal: Proposal, event: Event | None, now: datetime) -> Peopl
             people.ignored.append(f"{statement.signer} {why}")
         elif why := _hear_signed(people, record, proposal, config, now):
             people.ignored.append(f"the {statement.type} by {statement.signer} {why}")
-    if event and (client := connect()):
+    if forge:
         try:
-            _hear_forge(people, client, event, proposal, config)
+            _hear_forge(people, forge, proposal, config)
         except GateError as error:
             people.forge_fault = error.message
-    elif event:
-        people.ignored.append("reviews were not read, because the job has no GITHUB_TOKEN")
     people.has_signers = bool(proposal.allowed_signers)
     people.approvers = list(dict.fromkeys(people.approvers))
     people.named += [
@@ -149,12 +147,19 @@ def _hear_signed(people: People, record: "Signed", proposal: Proposal, config: G
     return ""
 
 
-def _hear_forge(people: People, client: "Client", event: Event, proposal: Proposal, config: GateConfig) -> None:
-    from aep_gate.forge.github.reviews import pull_request_for, read_reviews
-
+def _hear_forge(people: People, forge: Forge, proposal: Proposal, config: GateConfig) -> None:
     repository, head = proposal.repository, proposal.commits.head.commit
-    people.pull_request = event.number or pull_request_for(client, event.head)
-    if not people.pull_request:
+    history = BranchHistory(lambda commit: repository.is_ancestor(commit, head), lambda: proposal.authors.values())
+    pull = forge.pull_request(history)
+    if pull is None:
+        return
+    people.pull_request = pull.number
+    if isinstance(pull, Unread):
+        # A push need not belong to any pull request, so a job for one may do without a token.
+        if pull.why is WhyUnread.NO_TOKEN and not forge.change.is_pull_request:
+            people.ignored.append(pull.detail)
+        else:
+            people.forge_fault = pull.detail
         return
 
     @cache
@@ -165,16 +170,14 @@ def _hear_forge(people: People, client: "Client", event: Event, proposal: Propos
             return f"was given for commit {commit[:12]}, which could not be fetched"
         return "" if commit == head else trust.why_stale(proposal.as_of(commit).digest, proposal.digest)
 
-    reviews = read_reviews(
-        client, people.pull_request, lambda: proposal.authors.values(), lambda c: repository.is_ancestor(c, head)
-    )
-    for login, approves, is_bot, permission, commit in reviews.decisions:
-        why = trust.why_no_say(login, is_bot, permission, config)
-        if why := why or (trust.why_not_reviewer(login, reviews.authors) if approves else ""):
+    for review in pull.reviews:
+        login, approves = review.reviewer.login, review.decision is Decision.APPROVED
+        why = trust.why_no_say(login, review.reviewer.is_bot, review.permission, config)
+        if why := why or (trust.why_not_reviewer(login, pull.authors) if approves else ""):
             people.ignored.append(f"{login} {why}")
         elif not approves:
             people.objectors.append(login)
-        elif why := why_stale(commit):
+        elif why := why_stale(review.commit):
             people.ignored.append(f"the approval by {login} {why}")
         else:
-            people.approvers.append(Person(login, may_repair=permission == "admin"))
+            people.approvers.append(Person(login, may_repair=review.permission == "admin"))

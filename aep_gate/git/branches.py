@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aep_gate.git.errors import FetchError, UnknownRevisionError
-from aep_gate.git.remotes import Remotes
+from aep_gate.git.remotes import Remotes, without_login
 
 _LOCAL = "refs/heads/"
 _TRACKING = "refs/remotes/"
 _UPSTREAM = "refs/aep-gate/upstream/"
 _USUAL_DEFAULTS = ("main", "master")
+_LET_IT_FETCH = "give the job a token that can fetch from the repository that the change would land in"
 
 
 class Ref(NamedTuple):
@@ -99,10 +100,20 @@ class Branches(Remotes):
             kept_as = _UPSTREAM + name if self.access.upstream else f"{_TRACKING}{source}/{name}"
             complaint = self._why_not_fetched(source, f"+{_LOCAL}{name}:{kept_as}")
             if complaint is not None:
-                hint = "let the job fetch from the repository that the change would land in, or pass --base and --rules"
-                raise FetchError(f"the branch `{name}` could not be fetched: {complaint}", hint)
+                raise FetchError(f"the branch `{name}` could not be fetched: {complaint}", _LET_IT_FETCH)
             self._fetched_tips[name] = Ref(self.git.run("rev-parse", "--verify", kept_as), name)
         return self._fetched_tips[name]
+
+    def latest_default_name(self) -> str:
+        """The default branch of the repository that changes land in. Empty if that names none."""
+        source = self.access.upstream or self.remote
+        if not source:
+            own = self.default_branch()
+            return own.name if own else ""
+        name = self.default_branch_name_at(source)
+        if name is None:
+            raise FetchError(f"`{without_login(source)}` holds the rules, and could not be reached", _LET_IT_FETCH)
+        return name
 
     def default_branch(self) -> Ref | None:
         """What this clone knows as the remote's default branch, else main or master."""

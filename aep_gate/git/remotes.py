@@ -38,6 +38,11 @@ class ListedRef(NamedTuple):
     is_checked_out: bool
 
 
+def without_login(text: str) -> str:
+    """A CI runner may have put a token in a remote's address."""
+    return re.sub(r"://[^/\s]*@", "://", text)
+
+
 class Remotes(Clone):
     access = Access()
 
@@ -98,9 +103,8 @@ class Remotes(Clone):
             self.is_shallow = bool(self._cuts())
         if done.returncode == 0:
             return None
-        complaint = os.fsdecode(done.stderr).strip().partition("\n")[0].removeprefix("fatal: ")
-        # A CI runner may have put a token in the remote's address.
-        return re.sub(r"://[^/\s]*@", "://", complaint)
+        complaints = re.findall(r"(?m)^(?:fatal|error): (.*)", os.fsdecode(done.stderr))
+        return without_login(complaints[0]) if complaints else "git gave no reason"
 
     def _cuts(self) -> set[str]:
         """The commits whose parents a shallow clone lacks."""

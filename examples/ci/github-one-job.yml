@@ -22,6 +22,11 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
+      # An earlier green status must not stand if set-up fails.
+      # If the last step has `status`, `status-name` or `report-only`, give this one the same.
+      - uses: _OWNER_/aep-gate@_COMMIT_
+        with:
+          pending-only: true
       - uses: actions/checkout@v5
         with:
           persist-credentials: false

@@ -19,7 +19,20 @@ defaults:
   run:
     shell: bash
 jobs:
+  # An earlier green status must not stand while the shards run, or if a later job fails in its set-up.
+  # If the gate's last step has `status`, `status-name` or `report-only`, give this one the same.
+  pending:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      statuses: write
+    steps:
+      - uses: _OWNER_/aep-gate@_COMMIT_
+        with:
+          pending-only: true
+
   shard:
+    needs: pending
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
@@ -29,6 +42,17 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0
+      # GitHub's own test merge may have been made on an older base, or on another.
+      - name: Check out the head merged into the base's tip
+        env:
+          BASE_BRANCH: ${{ github.event.pull_request.base.ref }}
+          HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
+        run: |
+          if [ -n "$BASE_BRANCH" ]; then
+            git checkout -q --detach "refs/remotes/origin/$BASE_BRANCH"
+            git -c user.name=aep-gate -c user.email=aep-gate@invalid merge -q --no-edit "$HEAD_COMMIT"
+          fi
       - uses: actions/setup-python@v6
         with:
           python-version: 3.x
@@ -49,6 +73,7 @@ jobs:
 
   # Test-first: the branch's tests must fail on the red tree, and the run on the base shows what failed before.
   replay:
+    needs: pending
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false

@@ -6,9 +6,11 @@ import shutil
 import sys
 
 import pytest
+import yaml
 
+from support.adoption import SOURCE, WORKFLOW, adopted
 from support.install import ROOT, environment, pip, source_repository
-from support.repos import BROKEN, CALC_TEST, CONFIG, DOUBLE_TEST, FEATURE, UNTESTED, run
+from support.repos import BROKEN, CALC_TEST, CONFIG, DOUBLE_TEST, FEATURE, UNTESTED, run, write
 
 HOOKS = ("aep-gate-validate", "aep-gate-status", "aep-gate-push", "aep-gate-merge")
 PRINCIPLE = ".engineering/principles/small.yaml"
@@ -106,10 +108,34 @@ def test_merging_the_base_into_a_branch_is_never_refused(project):
     assert [repo.gate("hook", name).status for name in ("merge", "status")] == [0, 0]
 
 
-@pytest.mark.skipif(
+needs_act = pytest.mark.skipif(
     not shutil.which("act") or not shutil.which("unshare") or run(["unshare", "-n", "true"], ROOT).status != 0,
     reason="needs act, and the right to make a network namespace",
 )
+
+
+def under_act(scenario, folder):
+    env = {"PYTHONPATH": str(ROOT / "tests"), "HOME": os.environ["XDG_CACHE_HOME"]}
+    answer = run(["unshare", "-n", sys.executable, "-m", "support.act", scenario, folder], ROOT, env)
+    assert answer.status == 0, answer.out[-6000:] + answer.err
+
+
+@needs_act
+@pytest.mark.parametrize("layout", ["init", "one-job", "sharded", "only the Action", "stacked"])
+def test_an_earlier_green_does_not_stand_when_set_up_fails(source, tmp_path, layout):
+    if layout == "init":
+        workflow = adopted(tmp_path / "project").read(WORKFLOW)
+    elif layout in ("one-job", "sharded"):
+        workflow = (ROOT / f"examples/ci/github-{layout}.yml").read_text()
+    else:
+        job = {"runs-on": "ubuntu-latest", "steps": [{"uses": SOURCE, "with": {"python": "/no/such/python"}}]}
+        workflow = yaml.safe_dump({"on": "pull_request_review", "jobs": {"judge": job}})
+    write(tmp_path, {f"job/{layout}.yml": workflow})
+    source.clone(tmp_path / "source")
+    under_act("failing-set-up", tmp_path)
+
+
+@needs_act
 def test_the_action_under_act(project, source, tmp_path):
     workflow = f"""
         on: [pull_request, pull_request_review, merge_group]
@@ -133,6 +159,4 @@ def test_the_action_under_act(project, source, tmp_path):
     repo = project("gate.standard", files={CONFIG: "version: aep-gate/1\n"}).commit(FEATURE)
     repo.write({"../job/workflow.yml": workflow})
     pip("wheel", "-w", tmp_path / "wheels", source.path, "hatchling")
-    env = {"PYTHONPATH": str(ROOT / "tests"), "HOME": os.environ["XDG_CACHE_HOME"]}
-    answer = run(["unshare", "-n", sys.executable, "-m", "support.act", tmp_path], ROOT, env)
-    assert answer.status == 0, answer.out[-6000:] + answer.err
+    under_act("reviews-and-queue", tmp_path)

@@ -19,7 +19,7 @@ def example(name):
 
 @needs("actionlint")
 def test_the_github_examples_pass_actionlint():
-    actionlint(*EXAMPLES.glob("github-*.yml"))
+    actionlint(*EXAMPLES.glob("github-*.yml"), *EXAMPLES.parents[1].glob(".github/workflows/*.yml"))
 
 
 def test_the_one_job_example_is_what_init_writes(tmp_path):
@@ -54,6 +54,54 @@ def test_the_sharded_example_passes_only_with_every_report(tmp_path):
     assert judge.check(*words).passes().json["red_to_green"] == ["tests.test_twice::test_add"]
     (tmp_path / "reports/unit-3.xml").unlink()
     judge.check(*words).blocks("checks-pass", "unknown", "3 of 4 shards")
+
+
+def test_the_shards_test_the_head_merged_into_the_bases_tip(pull):
+    pull.repo.git("switch", "-qc", "old-base", "main")
+    pull.repo.commit({"of-the-old-base.py": ""}).git("switch", "-q", "work")
+    pull.repo.on_main({"later.py": ""})
+    clone = pull.checkout("old-base")
+    steps = example("github-sharded.yml")["jobs"]["shard"]["steps"]
+    script = next(step["run"] for step in steps if "BASE_BRANCH" in step.get("env", ()))
+    assert (
+        run(["bash", "-ec", script], clone.path, {"BASE_BRANCH": "main", "HEAD_COMMIT": pull.github.head}).status == 0
+    )
+    assert sorted(path.name for path in clone.path.glob("*.py")) == ["calc.py", "later.py"]
+    assert clone.read("calc.py") == FEATURE["calc.py"]
+
+
+def is_selected(rules, variables):
+    """GitLab's `rules`, as far as the example uses them: the first whose condition holds decides."""
+
+    def holds(term):
+        name, _, wanted = term.strip().removeprefix("$").partition(" == ")
+        return variables.get(name) == wanted.strip('"') if wanted else bool(variables.get(name))
+
+    for rule in rules:
+        if "if" not in rule or all(map(holds, rule["if"].split("&&"))):
+            return rule.get("when") != "never"
+    return False
+
+
+def gitlab_jobs(variables):
+    """The jobs of one pipeline, when the example stands beside a job `test` that has no rules."""
+    config = example("gitlab-ci.yml")
+    if "workflow" in config and not is_selected(config["workflow"]["rules"], variables):
+        return []
+    jobs = ["aep-gate"] if is_selected(config["aep-gate"]["rules"], variables) else []
+    # Unless there are workflow rules, a job with no rules is only for branches and tags.
+    if "workflow" in config or variables["CI_PIPELINE_SOURCE"] != "merge_request_event":
+        jobs.append("test")
+    return jobs
+
+
+def test_the_gitlab_example_makes_one_pipeline_with_every_job():
+    push = {"CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BRANCH": "work"}
+    is_open = {"CI_OPEN_MERGE_REQUESTS": "team/calc!7"}
+    assert gitlab_jobs({**push, **is_open}) == []
+    assert gitlab_jobs({"CI_PIPELINE_SOURCE": "merge_request_event", **is_open}) == ["aep-gate", "test"]
+    for other in (push, {"CI_PIPELINE_SOURCE": "push"}, {**push, **is_open, "CI_PIPELINE_SOURCE": "schedule"}):
+        assert gitlab_jobs(other) == ["test"]
 
 
 @pytest.mark.parametrize(("change", "status"), [(FEATURE, 0), (BROKEN, 1), (UNTESTED, 1)])

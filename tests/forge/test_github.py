@@ -5,45 +5,8 @@ import json
 import pytest
 
 from support.github import TOKEN, GitHub
-from support.repos import BROKEN, CONFIG, FEATURE, STEPS, lint_step, step, step_map
-
-REVIEWED = {
-    ".engineering/profiles/house.yaml": "{id: house, title: H, protocol: adp/1, extends: gate.docs,"
-    " principles: peer-approval}"
-}
-
-
-@pytest.fixture
-def github():
-    with GitHub() as simulator:
-        yield simulator
-
-
-class Pull:
-    def __init__(self, repo, github, folder):
-        self.repo, self.github, self.folder = repo, github, folder
-        github.head = repo.head
-
-    def push(self, files=None, message="More"):
-        self.github.head = self.repo.commit(files, message).head
-        return self
-
-    def check(self):
-        return self.repo.check(env=self.github.job(self.folder))
-
-    def action(self, name="pull_request", payload=None, repo=None, **inputs):
-        inputs = {f"AEP_GATE_{key.upper()}": value for key, value in inputs.items()}
-        return (repo or self.repo).gate("action", env={**self.github.job(self.folder, name, payload), **inputs})
-
-    @property
-    def status(self):
-        last = self.github.statuses[-1]
-        return last["context"], last["state"], last["sha"]
-
-
-@pytest.fixture
-def pull(project, github, tmp_path):
-    return Pull(project("house", "agents: [sam]\n", REVIEWED).commit(FEATURE), github, tmp_path)
+from support.pulls import Pull, merge_group
+from support.repos import BROKEN, CONFIG, FEATURE, STEPS, junit, lint_step, step, step_map
 
 
 def test_the_latest_decision_among_250_reviews(pull, github):
@@ -126,9 +89,72 @@ def test_a_clean_update_keeps_the_approval(pull, github, how):
     pull.check().passes()
 
 
+def test_whoever_set_copilot_to_work_is_an_author(pull, github):
+    github.opened_by_copilot(asked_by="rae")
+    github.ask_copilot("boss")
+    github.ask_copilot("ann", app="copilot-pull-request-reviewer")
+    for login in ("rae", "boss"):
+        github.review(login)
+        pull.check().blocks("peer-approval", "unknown", f"{login} is an author")
+    github.review("ann")
+    pull.check().passes()
+
+
+@pytest.mark.parametrize("lacking", ["GITHUB_TOKEN", "GITHUB_API_URL"])
+@pytest.mark.parametrize("name", ["pull_request", "pull_request_review", "merge_group"])
+def test_unread_reviews_block_a_pull_request(pull, github, name, lacking):
+    github.head = pull.repo.approve().head
+    github.review("boss", "CHANGES_REQUESTED")
+    payload = merge_group(pull.repo) if name == "merge_group" else None
+    pull.check(name=name, payload=payload, **{lacking: ""}).blocks("no-objection", "unknown", lacking)
+
+
+def test_a_merge_group_that_names_no_pull_request(pull):
+    payload = merge_group(pull.repo.approve())
+    payload["merge_group"]["head_ref"] = "refs/heads/queue"
+    pull.check(name="merge_group", payload=payload).blocks("no-objection", "unknown", "names no pull request")
+
+
+def test_a_merge_group_whose_pull_request_could_not_be_read_at_first(pull, github):
+    payload = merge_group(pull.repo.approve())
+    github.failures = [(404, {})]
+    pull.check(name="merge_group", payload=payload).blocks("no-objection", "unknown", "404")
+
+
+def test_a_pull_request_job_without_its_event(pull):
+    pull.repo.approve()
+    answer = pull.check(GITHUB_EVENT_PATH="")
+    assert (answer.status, "GITHUB_EVENT_PATH is not set" in answer.err) == (2, True)
+
+
+def test_a_push_needs_no_token(pull):
+    payload = {"ref": "refs/heads/work", "before": "0" * 40, "after": pull.repo.approve().head}
+    report = pull.check(name="push", payload=payload, GITHUB_TOKEN="").passes().json
+    assert "no GITHUB_TOKEN" in report["notes"][0]
+
+
+@pytest.mark.parametrize("name", ["pull_request_target", "workflow_run"])
+def test_a_privileged_job_runs_none_of_the_branchs_code(project, github, tmp_path, name):
+    repo = project(files={STEPS: step_map(step(["touch", str(tmp_path / "ran")]))}).commit(FEATURE)
+    pull = Pull(repo, github, tmp_path)
+    github.is_from_fork = True
+    payload = {"workflow_run": {"head_repository": {"full_name": "ann/calc"}}} if name == "workflow_run" else None
+    for answer in (pull.check(name=name, payload=payload), pull.action(name, payload)):
+        assert (answer.status, "--no-run" in answer.err) == (2, True)
+    assert not (tmp_path / "ran").exists()
+    (tmp_path / "unit.xml").write_text(junit(["test_add"]))
+    pull.check("--no-run", f"--junit=unit={tmp_path}/unit.xml", name=name, payload=payload).passes()
+
+
+def test_a_workflow_run_of_the_repository_itself_is_not_refused(pull):
+    pull.repo.approve()
+    payload = {"workflow_run": {"head_repository": {"full_name": "team/calc"}}}
+    pull.check(name="workflow_run", payload=payload).passes()
+
+
 def test_a_change_of_base_after_the_approval(pull, github):
     github.review("rae")
-    github.happen("base_ref_changed")
+    github.retarget("main")
     pull.check().blocks("peer-approval", saying="change of base")
 
 
@@ -213,22 +239,13 @@ def test_a_depth_one_checkout_of_the_test_merge(pull, github, tmp_path):
 
 
 def test_a_fork_with_a_read_only_token(pull, github, tmp_path):
-    github.read_only = True
+    github.is_from_fork = True
     assert pull.action(comment="true").status == 1
     github.review("rae")
     answer = pull.action(comment="true")
     assert answer.status == 0
     assert "could not set the commit status" in answer.out
     assert "Complete" in (tmp_path / "summary.md").read_text()
-
-
-def merge_group(repo):
-    base = repo.on_main({"other.py": ""}).git("rev-parse", "main")
-    repo.git("switch", "-q", "--detach", "main")
-    repo.git("merge", "-q", "--squash", "work")
-    group = {"head_sha": repo.commit().head, "base_sha": base, "base_ref": "refs/heads/main"}
-    group["head_ref"] = f"refs/heads/gh-readonly-queue/main/pr-7-{base}"
-    return {"merge_group": group, "repository": {"default_branch": "main"}}
 
 
 def test_a_merge_group_that_squashes_the_trailers_away(pull, github):
@@ -253,9 +270,10 @@ def test_a_push_to_the_base_is_judged_by_the_rules_before_it(pull, github):
 
 def test_a_status_earned_against_another_base_has_another_name(pull, github):
     pull.repo.git("branch", "mine")
+    github.base = "mine"
     pull.push({"README.md": "Harmless\n"})
     github.review("rae")
-    pull.action(payload=github.pull_request(base="mine"))
+    pull.action()
     assert pull.status == ("aep-gate (mine)", "success", github.head)
 
 

@@ -1,75 +1,126 @@
 """The event that started a GitHub Actions job."""
 
 import json
-import os
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import Any
 
 from aep_gate.errors import GateError
-from aep_gate.git.remotes import Access, Login
+from aep_gate.forge.change import Occasion, ProposedChange
+from aep_gate.forge.github.environment import Job
 
-if TYPE_CHECKING:
-    from aep_gate.forge.github.client import Client
+BAD_SHAPE = (LookupError, TypeError, AttributeError, ValueError)
+"""What reading JSON raises when it is not shaped as GitHub documents it."""
+_BRANCHES = "refs/heads/"
+_QUEUED = re.compile(r"/pr-([0-9]+)-[0-9a-f]+$")
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    kind: str
-    """`pull_request` (reviews too), `merge_group` or `push`."""
-    head: str
-    head_branch: str = ""
-    base_branch: str = ""
-    base: str = ""
-    """The commit to compare with, where the event itself says."""
+    change: ProposedChange = field(default_factory=ProposedChange)
     default_branch: str = ""
     number: int | None = None
+    updated_at: str = ""
+    """When the pull request had last changed."""
+    is_from_fork: bool = False
+    is_privileged: bool = False
+
+    @property
+    def commit(self) -> str:
+        """The commit that GitHub expects a status on."""
+        return self.change.queued_commit or self.change.head
 
 
-def current_event() -> Event | None:
-    """None outside a job, and for events that name no change."""
-    path, name = os.environ.get("GITHUB_EVENT_PATH"), os.environ.get("GITHUB_EVENT_NAME", "")
-    if not path:
-        return None
-    try:
-        with open(path, "rb") as file:
-            return _event(name, json.load(file))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise GateError(f"cannot read the {name} event in {path}: {error!r}", "check GITHUB_EVENT_PATH") from None
+def read_event(job: Job) -> Event:
+    if job.event_path:
+        try:
+            with open(job.event_path, "rb") as file:
+                return _event(job, json.load(file))
+        except (OSError, *BAD_SHAPE) as error:
+            message = f"cannot read the {job.event_name} event in {job.event_path}: {error!r}"
+            raise GateError(message, "check GITHUB_EVENT_PATH") from None
+    if _is_about_a_pull_request(job.event_name):
+        message = f"the job is for a {job.event_name} event, and GITHUB_EVENT_PATH is not set"
+        raise GateError(message, "pass that variable and its file on to the step or container that runs the gate")
+    return Event()
 
 
-def _event(name: str, payload: Any) -> Event | None:
+def trunk_of(pull: Any) -> str:
+    """The branch that a pull request's stack lands on. Empty if it is in no stack, or is the lowest of one."""
+    stack = pull.get("stack")
+    trunk: str = stack["base"]["ref"] if stack else ""
+    return "" if trunk == pull["base"]["ref"] else trunk
+
+
+def _is_about_a_pull_request(name: str) -> bool:
+    return name.startswith("pull_request") or name == "merge_group"
+
+
+def _event(job: Job, payload: Any) -> Event:
     default = (payload.get("repository") or {}).get("default_branch", "")
-    if pull := payload.get("pull_request"):
-        # `base.sha` can be stale, so the base is found from the test merge or the branch.
-        head, number = pull["head"], pull.get("number") or payload.get("number")
-        return Event("pull_request", head.get("sha", ""), head.get("ref", ""), pull["base"]["ref"], "", default, number)
-    if group := payload.get("merge_group"):
-        queued = re.search(r"/pr-([0-9]+)-[0-9a-f]+$", group["head_ref"])
-        base = group["base_ref"].removeprefix("refs/heads/")
-        return Event("merge_group", group["head_sha"], "", base, group["base_sha"], default, queued and int(queued[1]))
-    if name == "push" and payload.get("ref", "").startswith("refs/heads/") and payload.get("after", "").strip("0"):
-        before = payload.get("before", "")
-        branch = payload["ref"].removeprefix("refs/heads/")
-        return Event("push", payload["after"], branch, "", before if before.strip("0") else "", default)
-    return None
+    if job.event_name == "merge_group" or payload.get("merge_group"):
+        return _merge_group(payload["merge_group"], default)
+    if _is_about_a_pull_request(job.event_name) or payload.get("pull_request"):
+        return _pull_request(job, payload, default)
+    if job.event_name == "push":
+        return _push(payload, default)
+    if job.event_name == "workflow_run":
+        return Event(is_privileged=_is_a_fork(payload["workflow_run"].get("head_repository"), job))
+    return Event()
 
 
-def _token() -> str:
-    return (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+def _pull_request(job: Job, payload: Any, default: str) -> Event:
+    """`base.sha` is not read, because it can be stale."""
+    pull = payload["pull_request"]
+    head = pull["head"]
+    change = ProposedChange(
+        Occasion.PULL_REQUEST,
+        head=head.get("sha", ""),
+        head_branch=head.get("ref", ""),
+        base_branch=pull["base"]["ref"],
+        trunk=trunk_of(pull),
+    )
+    return Event(
+        change,
+        default,
+        number=pull.get("number") or payload.get("number"),
+        updated_at=pull.get("updated_at", ""),
+        is_from_fork="repo" in head and _is_a_fork(head["repo"], job),
+        is_privileged=job.event_name == "pull_request_target",
+    )
 
 
-def connect() -> "Client | None":
-    """A client for the job's repository, or None if the job has no token."""
-    api, repository = os.environ.get("GITHUB_API_URL"), os.environ.get("GITHUB_REPOSITORY")
-    if not (api and repository and _token()):
-        return None
-    from aep_gate.forge.github.client import Client
+def _is_a_fork(repository: Any, job: Job) -> bool:
+    """Its `fork` field would not do: that is true also when the job's own repository is a fork of some other."""
+    # GitHub gives null for a fork that has been deleted.
+    if repository is None:
+        return True
+    name: str = repository.get("full_name", "")
+    return name.casefold() != job.repository.casefold()
 
-    return Client(api, repository, _token())
+
+def _merge_group(group: Any, default: str) -> Event:
+    change = ProposedChange(
+        Occasion.MERGE_QUEUE,
+        head=group["head_sha"],
+        base_branch=group["base_ref"].removeprefix(_BRANCHES),
+        base_commit=group["base_sha"],
+        queued_commit=group["head_sha"],
+    )
+    # A merge group names its pull request only in the name of its temporary branch.
+    queued = _QUEUED.search(group["head_ref"])
+    return Event(change, default, number=int(queued[1]) if queued else None)
 
 
-def access() -> Access:
-    """Lets git fetch with the job's token, so that the checkout need not leave it on disk for steps to read."""
-    server = os.environ.get("GITHUB_SERVER_URL")
-    return Access(login=Login(server, "x-access-token", _token())) if server and _token() else Access()
+def _push(payload: Any, default: str) -> Event:
+    ref = payload.get("ref", "")
+    after = _commit(payload.get("after", ""))
+    if not (ref.startswith(_BRANCHES) and after):
+        return Event()
+    before = _commit(payload.get("before", ""))
+    return Event(ProposedChange(Occasion.PUSH, after, ref.removeprefix(_BRANCHES), base_commit=before), default)
+
+
+def _commit(sha: str) -> str:
+    """An id of all zeros stands for no commit: before a branch was created, or after it was deleted."""
+    return sha if sha.strip("0") else ""

@@ -1,9 +1,14 @@
-"""What the Action leaves behind: the step summary, outputs, one commit status and one comment."""
+"""What the Action leaves behind: the step summary, outputs, the report, one commit status and one comment."""
 
 import os
+import tempfile
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from aep_gate.forge.github.api import Api
+from aep_gate.forge.github.environment import Job
+from aep_gate.forge.github.event import Event
+from aep_gate.forge.protocol import ForgeError, State
 from aep_gate.report.escape import plain
 
 if TYPE_CHECKING:
@@ -13,35 +18,81 @@ _MARKER = "<!-- aep-gate report -->"
 _DESCRIPTION_LIMIT = 140
 
 
-def _append(variable: str, text: str) -> None:
-    if path := os.environ.get(variable):
+class GitHubPublisher:
+    def __init__(self, job: Job, event: Event, api: Api) -> None:
+        self._job = job
+        self._event = event
+        self._api = api
+        self.is_read_only = event.is_from_fork and not event.is_privileged
+
+    def set_status(self, name: str, state: State, description: str) -> None:
+        job = self._job
+        status = {"state": state.value, "context": name, "description": _description(description)}
+        if job.server_url and job.run_id:
+            status["target_url"] = f"{job.server_url}/{job.repository}/actions/runs/{job.run_id}"
+        with self._api.asking() as client:
+            if state is State.SUCCESS and self._event.change.trunk:
+                self._refuse_a_shared_head(client)
+            client.request("POST", f"statuses/{self._event.commit}", status)
+
+    def _refuse_a_shared_head(self, client: "Client") -> None:
+        """A layer of a stack is judged without the layers below it, and its status has the trunk's name.
+
+        A status belongs to a commit. On a pull request that takes the same commit straight to the trunk, this one
+        would let those layers in unjudged.
+        """
+        from aep_gate.forge.github.reviews import open_pull_requests_headed_by
+
+        event = self._event
+        for pull in open_pull_requests_headed_by(client, event.commit):
+            # The event's own pull request counts too if it has changed since, because a re-run replays an old event.
+            is_as_judged = pull["number"] == event.number and pull.get("updated_at", "") == event.updated_at
+            base = pull["base"]["ref"]
+            if not is_as_judged and base != event.change.base_branch:
+                raise ForgeError(
+                    f"this commit was judged against {event.change.base_branch}, "
+                    f"and pull request {pull['number']} would merge it into {base}",
+                    "re-run the newest job of this pull request, and close any other that has the same head",
+                )
+
+    def keep_comment(self, markdown: str) -> None:
+        body = {"body": f"{_MARKER}\n{markdown}"}
+        comments = f"issues/{self._event.number}/comments"
+        with self._api.asking() as client:
+            for comment in client.pages(comments):
+                if _is_the_gates(comment):
+                    client.request("PATCH", f"issues/comments/{int(comment['id'])}", body)
+                    return
+            client.request("POST", comments, body)
+
+    def write_summary(self, markdown: str) -> None:
+        _append(self._job.summary_path, markdown)
+
+    def write_outputs(self, outputs: Mapping[str, str]) -> None:
+        _append(self._job.outputs_path, "\n".join(f"{name}={plain(value)}" for name, value in outputs.items()))
+
+    def keep_report(self, json: str) -> str:
+        folder = tempfile.mkdtemp(prefix="aep-gate-report-", dir=self._job.temporary_folder or None)
+        path = os.path.join(folder, "report.json")
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(json)
+        return path
+
+
+def _description(text: str) -> str:
+    """GitHub refuses a long description, and one with a character outside the Basic Multilingual Plane."""
+    shortened = plain(text)[:_DESCRIPTION_LIMIT]
+    return "".join(character if ord(character) <= 0xFFFF else "?" for character in shortened)
+
+
+def _is_the_gates(comment: Any) -> bool:
+    """Anyone can write the marker, so only a bot's comment is taken for the gate's."""
+    author = comment.get("user") or {}
+    text = comment.get("body") or ""
+    return bool(text.startswith(_MARKER) and author.get("type") == "Bot")
+
+
+def _append(path: str, text: str) -> None:
+    if path:
         with open(path, "a", encoding="utf-8") as file:
             print(text, file=file)
-
-
-def write_summary(markdown: str) -> None:
-    _append("GITHUB_STEP_SUMMARY", markdown)
-
-
-def write_outputs(outputs: Mapping[str, str]) -> None:
-    _append("GITHUB_OUTPUT", "\n".join(f"{name}={plain(value)}" for name, value in outputs.items()))
-
-
-def set_status(client: "Client", commit: str, context: str, state: str, description: str) -> None:
-    # GitHub refuses a description with a character outside the Basic Multilingual Plane.
-    text = "".join(character if ord(character) <= 0xFFFF else "?" for character in plain(description))
-    status = {"state": state, "context": context, "description": text[:_DESCRIPTION_LIMIT]}
-    server, repository, run = (os.environ.get(f"GITHUB_{name}") for name in ("SERVER_URL", "REPOSITORY", "RUN_ID"))
-    if server and run:
-        status["target_url"] = f"{server}/{repository}/actions/runs/{run}"
-    client.request("POST", f"statuses/{commit}", status)
-
-
-def keep_comment(client: "Client", number: int, markdown: str) -> None:
-    """Edits the gate's own comment. Anyone can write the marker, so only a bot's comment is taken for it."""
-    body = {"body": f"{_MARKER}\n{markdown}"}
-    for comment in client.pages(f"issues/{number}/comments"):
-        if (comment.get("body") or "").startswith(_MARKER) and (comment.get("user") or {}).get("type") == "Bot":
-            client.request("PATCH", f"issues/comments/{int(comment['id'])}", body)
-            return
-    client.request("POST", f"issues/{number}/comments", body)

@@ -1,85 +1,133 @@
-"""A pull request's reviews: each account's latest decision, and what GitHub knows of that account."""
+"""Reads a pull request: its reviews, its authors, and what each reviewer saw.
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+That takes four calls, and one more for each person whose decision stands. A list takes one for each 100 items.
+"""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
 from urllib.parse import quote
 
 from aep_gate.forge.github.client import ApiError, Client
+from aep_gate.forge.protocol import BranchHistory
+from aep_gate.forge.reviews import Account, Decision, PullRequest, Review
 
-_LISTED_COMMITS = 250
-_NOT_ACCOUNTS = 404
-
-
-class Decision(NamedTuple):
-    login: str
-    approves: bool
-    """False is a request for changes."""
-    is_bot: bool
-    permission: str
-    commit: str
-    """The commit that the account saw, or empty if that cannot be known."""
+_DECISIONS = {"APPROVED": Decision.APPROVED, "CHANGES_REQUESTED": Decision.CHANGES_REQUESTED}
+_MOST_COMMITS_LISTED = 250
+_CODING_AGENT = "copilot-swe-agent"
 
 
-class Reviews(NamedTuple):
-    decisions: list[Decision]
-    authors: frozenset[str]
-    """The logins of the opener and of those who wrote its non-merge commits."""
+def read_pull_request(client: Client, number: int, read_pull: Callable[[], Any], history: BranchHistory) -> PullRequest:
+    """`read_pull` gives GitHub's answer to `pulls/<number>`, which the caller may have already."""
+    standing = _standing_reviews(client, number)
+    pull = read_pull()
+    # The timeline is read last, so that it holds every force push and new title that the answers above reflect.
+    timeline = list(client.pages(f"issues/{number}/timeline"))
+    title = pull.get("title", "")
+    reviews = []
+    for review in standing:
+        reviewer = _account(review["user"])
+        reviews.append(
+            Review(
+                reviewer,
+                _DECISIONS[review["state"]],
+                _permission(client, reviewer),
+                _commit_seen(review, timeline, history),
+                _title_seen(review, timeline, title),
+            )
+        )
+    people = [pull["user"], *_commit_authors(client, number, history), *_asked_copilot(timeline)]
+    authors = frozenset(person["login"] for person in people if person and "login" in person)
+    opener = _account(pull["user"]) if pull["user"] else None
+    return PullRequest(number, title, opener, authors, tuple(reviews))
 
 
-def read_reviews(
-    client: Client, number: int, author_commits: Callable[[], Iterable[str]], in_branch: Callable[[str], bool]
-) -> Reviews:
-    """`author_commits` gives a commit by each author; `in_branch` says whether a commit is in today's history."""
-    try:
-        latest: dict[str, Any] = {}
-        for review in client.pages(f"pulls/{number}/reviews"):
-            if review.get("user") and review["state"] in ("APPROVED", "CHANGES_REQUESTED", "DISMISSED"):
-                latest[review["user"]["login"]] = review
-        standing = [review for review in latest.values() if review["state"] != "DISMISSED"]
-        if not any(review["state"] == "APPROVED" for review in standing):
-            return Reviews([_decision(client, review, "") for review in standing], frozenset())
-        events = list(client.pages(f"issues/{number}/timeline"))
-        decisions = [_decision(client, review, _commit_seen(review, events, in_branch)) for review in standing]
-        return Reviews(decisions, _authors(client, number, author_commits))
-    except (LookupError, TypeError, AttributeError) as error:
-        raise ApiError(f"GitHub's answer about pull request {number} has an unknown shape: {error!r}") from None
-
-
-def _decision(client: Client, review: Any, commit: str) -> Decision:
-    login = review["user"]["login"]
-    is_bot = review["user"].get("type") == "Bot" or login.endswith("[bot]")
-    permission = "none"
-    try:
-        if not is_bot:
-            permission = client.request("GET", f"collaborators/{quote(login, safe='')}/permission")["permission"]
-    except ApiError as error:
-        if error.status != _NOT_ACCOUNTS:
-            raise
-    return Decision(login, review["state"] == "APPROVED", is_bot, permission, commit)
-
-
-def _commit_seen(review: Any, events: list[Any], in_branch: Callable[[str], bool]) -> str:
-    """After a force push GitHub may move a review's `commit_id` to the new head, which the reviewer never saw."""
-    commit = str(review.get("commit_id") or "")
-    later = [event for event in events if (event.get("created_at") or "") >= review["submitted_at"]]
-    if not commit.isalnum() or any(event.get("event") == "base_ref_changed" for event in later):
-        return ""
-    pushed = [event.get("commit_id") for event in later if event.get("event") == "head_ref_force_pushed"]
-    may_have_moved = pushed and (commit in pushed or not all(pushed[:-1]) or in_branch(commit))
-    return "" if may_have_moved else commit
-
-
-def _authors(client: Client, number: int, author_commits: Callable[[], Iterable[str]]) -> frozenset[str]:
-    commits = list(client.pages(f"pulls/{number}/commits"))
-    if len(commits) >= _LISTED_COMMITS:
-        commits += [client.request("GET", f"commits/{commit}") for commit in author_commits()]
-    people = [commit.get("author") for commit in commits if len(commit.get("parents") or ()) < 2]
-    people.append(client.request("GET", f"pulls/{number}")["user"])
-    return frozenset(person["login"] for person in people if person and "login" in person)
+def open_pull_requests_headed_by(client: Client, commit: str) -> list[Any]:
+    pulls = client.pages(f"commits/{commit}/pulls")
+    return [pull for pull in pulls if pull["head"]["sha"] == commit and pull.get("state") != "closed"]
 
 
 def pull_request_for(client: Client, commit: str) -> int | None:
     """The pull request that a pushed commit heads, or that it merged."""
-    pulls = client.pages(f"commits/{commit}/pulls")
-    found = (pull for pull in pulls if commit in ((pull.get("head") or {}).get("sha"), pull.get("merge_commit_sha")))
-    return next((int(pull["number"]) for pull in found), None)
+    for pull in client.pages(f"commits/{commit}/pulls"):
+        head = pull.get("head") or {}
+        if commit in (head.get("sha"), pull.get("merge_commit_sha")):
+            return int(pull["number"])
+    return None
+
+
+def _standing_reviews(client: Client, number: int) -> list[Any]:
+    """Each account's latest decision. GitHub lists the oldest first, and a comment changes nobody's decision."""
+    latest = {}
+    for review in client.pages(f"pulls/{number}/reviews"):
+        if review.get("user") and review["state"] in (*_DECISIONS, "DISMISSED"):
+            latest[review["user"]["login"]] = review
+    return [review for review in latest.values() if review["state"] in _DECISIONS]
+
+
+def _account(user: Any) -> Account:
+    login = user["login"]
+    return Account(login, is_bot=user.get("type") == "Bot" or login.endswith("[bot]"))
+
+
+def _permission(client: Client, account: Account) -> str:
+    if account.is_bot:
+        return "none"
+    try:
+        return str(client.request("GET", f"collaborators/{quote(account.login, safe='')}/permission")["permission"])
+    except ApiError as error:
+        if error.status == HTTPStatus.NOT_FOUND:
+            return "none"
+        raise
+
+
+def _events(timeline: list[Any], name: str) -> list[Any]:
+    return [event for event in timeline if event.get("event") == name]
+
+
+def _is_after(event: Any, review: Any) -> bool:
+    """Times are whole seconds. What happened in the review's own second is taken as unseen by the reviewer."""
+    return bool((event.get("created_at") or "") >= review["submitted_at"])
+
+
+def _commit_seen(review: Any, timeline: list[Any], history: BranchHistory) -> str:
+    """After a force push GitHub may move a review's `commit_id` to the new head, which the reviewer never saw."""
+    commit = str(review.get("commit_id") or "")
+    later = [event for event in timeline if _is_after(event, review)]
+    if not commit.isalnum() or _events(later, "base_ref_changed"):
+        return ""
+    new_heads = [event.get("commit_id") for event in _events(later, "head_ref_force_pushed")]
+    if not new_heads:
+        return commit
+    # The last push's head is in today's history. An earlier one that its event does not name could be any commit.
+    has_an_unknown_head = not all(new_heads[:-1])
+    may_have_moved = commit in new_heads or has_an_unknown_head or history.holds(commit)
+    return "" if may_have_moved else commit
+
+
+def _title_seen(review: Any, timeline: list[Any], current: str) -> str:
+    title = current
+    for event in _events(timeline, "renamed"):
+        if _is_after(event, review):
+            return str(event["rename"]["from"])
+        title = event["rename"]["to"]
+    return title
+
+
+def _commit_authors(client: Client, number: int, history: BranchHistory) -> list[Any]:
+    """A merge commit is not authorship: a reviewer may press "Update branch"."""
+    commits = list(client.pages(f"pulls/{number}/commits"))
+    if len(commits) >= _MOST_COMMITS_LISTED:
+        commits += [client.request("GET", f"commits/{commit}") for commit in history.author_commits()]
+    return [commit.get("author") for commit in commits if len(commit.get("parents") or ()) < 2]
+
+
+def _asked_copilot(timeline: list[Any]) -> list[Any]:
+    """Copilot opens the pull request and writes the commits, so only the timeline names the people it works for."""
+    people = []
+    for event in _events(timeline, "copilot_work_started"):
+        app = event.get("performed_via_github_app") or {}
+        # Asking Copilot for a review gives the same event from another app, and makes nobody an author.
+        if app.get("slug") == _CODING_AGENT:
+            people.append(event.get("actor"))
+    return people
