@@ -1,7 +1,7 @@
 """The change that a job was started for, in words that fit every forge."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 
 class Occasion(Enum):
@@ -13,8 +13,7 @@ class Occasion(Enum):
     """A pull request, on top of those that wait ahead of it."""
 
 
-@dataclass(frozen=True, slots=True)
-class ProposedChange:
+class ProposedChange(NamedTuple):
     """A field is empty where the forge does not say."""
 
     occasion: Occasion = Occasion.CHECKOUT

@@ -1,17 +1,16 @@
 """A clone by itself: git knows all that there is to know."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from aep_gate.forge.change import ProposedChange
 from aep_gate.forge.protocol import BranchHistory
 from aep_gate.git.remotes import Access
 
 
-@dataclass(frozen=True, slots=True)
-class Local:
+class Local(NamedTuple):
     default_branch: str = ""
-    access: Access = field(default_factory=Access)
-    change: ProposedChange = field(default_factory=ProposedChange)
+    access: Access = Access()
+    change: ProposedChange = ProposedChange()
     privileged_event: str = ""
     publisher: None = None
 

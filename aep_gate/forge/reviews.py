@@ -1,11 +1,10 @@
 """What a forge knows of a pull request and its reviews. These are facts only: the trust rules decide what counts."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Account:
+class Account(NamedTuple):
     login: str
     is_bot: bool
 
@@ -15,8 +14,7 @@ class Decision(Enum):
     CHANGES_REQUESTED = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Review:
+class Review(NamedTuple):
     """One account's latest decision."""
 
     reviewer: Account
@@ -29,8 +27,7 @@ class Review:
     """The pull request's title when the review was submitted."""
 
 
-@dataclass(frozen=True, slots=True)
-class PullRequest:
+class PullRequest(NamedTuple):
     number: int
     title: str
     opener: Account | None
@@ -49,8 +46,7 @@ class WhyUnread(Enum):
     """The job is for a pull request, and does not say which."""
 
 
-@dataclass(frozen=True, slots=True)
-class Unread:
+class Unread(NamedTuple):
     """There may be reviews, objections among them, and they could not be read."""
 
     why: WhyUnread

@@ -22,8 +22,7 @@ class Login:
     password: str = field(repr=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Access:
+class Access(NamedTuple):
     """How to reach the repository that the change would land in."""
 
     upstream: str = ""

@@ -3,7 +3,7 @@
 import pytest
 
 from support.pulls import Pull
-from support.repos import CONFIG, FEATURE, STEPS, step, step_map
+from support.repos import CONFIG, FEATURE, STEPS, UNTESTED, step, step_map
 
 NO_CLASH = {STEPS: step_map(step(["sh", "-c", "! { test -e clash.txt && grep -q double calc.py; }"]))}
 SHAPES = {"depth 1": ("--depth=1",), "whole, with stale branches": ()}
@@ -35,7 +35,7 @@ def test_the_rules_moved_after_the_clone_was_made(project, github, tmp_path):
 
 
 def test_retargeted_from_an_unreviewed_branch(project, github, tmp_path):
-    repo = project(files=NO_CLASH).commit({**FEATURE, "clash.txt": ""})
+    repo = project("gate.test-first", "paths: [{match: '*.md', profile: gate.docs}]\n").commit(UNTESTED)
     repo.git("branch", "unreviewed")
     pull = Pull(repo.commit({"README.md": "Harmless\n"}), github, tmp_path)
     clone = pull.checkout("unreviewed", "--depth=1")

@@ -2,8 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from aep_gate.errors import GateError
 from aep_gate.forge.change import Occasion, ProposedChange
@@ -15,9 +14,8 @@ _BRANCHES = "refs/heads/"
 _QUEUED = re.compile(r"/pr-([0-9]+)-[0-9a-f]+$")
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
-    change: ProposedChange = field(default_factory=ProposedChange)
+class Event(NamedTuple):
+    change: ProposedChange = ProposedChange()
     default_branch: str = ""
     number: int | None = None
     updated_at: str = ""

@@ -1,6 +1,5 @@
 """A GitHub Actions job, as a forge."""
 
-from dataclasses import replace
 from functools import cached_property, partial
 
 from aep_gate.forge.change import Occasion, ProposedChange
@@ -24,7 +23,7 @@ class GitHub:
 
     @cached_property
     def publisher(self) -> GitHubPublisher:
-        return GitHubPublisher(self._job, replace(self._event, change=self.change), self._api)
+        return GitHubPublisher(self._job, self._event._replace(change=self.change), self._api)
 
     @cached_property
     def change(self) -> ProposedChange:
@@ -45,13 +44,13 @@ class GitHub:
         """A merge queue may squash the commits, so trailers and the branch's name come from the pull request."""
         with self._api.asking():
             head = self._api.pull(number)["head"]
-            return replace(change, head=head["sha"], head_branch=head.get("ref", ""))
+            return change._replace(head=head["sha"], head_branch=head.get("ref", ""))
 
     def _with_its_trunk(self, change: ProposedChange, number: int) -> ProposedChange:
         """A pull request joins its stack only after it is opened, so the first event does not name the stack."""
         with self._api.asking():
             pull = self._api.pull(number)
-            return replace(change, trunk=trunk_of(pull)) if pull["base"]["ref"] == change.base_branch else change
+            return change._replace(trunk=trunk_of(pull)) if pull["base"]["ref"] == change.base_branch else change
 
     def pull_request(self, history: BranchHistory) -> PullRequest | Unread | None:
         event = self._event
