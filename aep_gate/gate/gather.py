@@ -86,7 +86,7 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
     terms = Terms(every, document, rules.config.timeout, request.watcher, afresh=has_horizon or not request.cache)
     with open_runner(proposal.repository, terms) as bench:
         to_run = {check: observed.tests.for_step(check.step) for check in selection.on_head if request.run}
-        for check, run in bench.on_what_would_land(to_run, proposal.span.landed).items():
+        for check, run in bench.on_what_would_land(to_run, proposal.commits.landed).items():
             observed.seen.append(seen_in_run(check, run, request.now))
         observed.seen += list(missing_shards(observed.seen, rules.config))
         given_base = named.result("junit", request.base_junit) if request.base_junit else None
@@ -95,7 +95,7 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
         is_asked = not LOST_TEST_TOPICS.isdisjoint(topics)
         if is_asked or given_base or (observed.replay and request.run and observed.tests.may_lose_tests()):
             ran = (
-                red.on_the_base(bench, selection.on_head, proposal.span.base.commit)
+                red.on_the_base(bench, selection.on_head, proposal.commits.base.commit)
                 if request.run and not given_base
                 else None
             )

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from aep_gate.documents.project import Project
-from aep_gate.forge.github.event import Event, fetch_variables
+from aep_gate.errors import GateError
+from aep_gate.forge.change import Occasion
+from aep_gate.forge.detect import checkout_forge
+from aep_gate.forge.protocol import Forge
 from aep_gate.gate import gate_rows, trust
 from aep_gate.gate.artifacts import Artifacts
 from aep_gate.gate.assess import assess, relaxations, workflow_graph
-from aep_gate.gate.commit_range import find_span
+from aep_gate.gate.commit_range import find_range
 from aep_gate.gate.gather import gather
 from aep_gate.gate.next_steps import Adviser, for_this_range
 from aep_gate.gate.observations import claims
@@ -25,14 +28,18 @@ from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
 REMEMBERED = "Remembered: checks that passed earlier on this tree and environment were not run. `--no-cache` runs them."
 
 
-def propose(repository: Repository, request: Request, event: Event | None = None) -> Proposal:
+def propose(repository: Repository, request: Request, forge: Forge | None = None) -> Proposal:
     """Steps 1 to 3, which are all that signing a record or finding the branch's task takes."""
-    repository.fetch_variables = fetch_variables()
-    return Proposal(repository, find_span(repository, request, event), request.task)
+    return Proposal(repository, find_range(repository, request, forge or checkout_forge()), request.task)
 
 
-def judge(proposal: Proposal, request: Request, event: Event | None = None) -> Verdict:
-    people = hear_people(proposal, event, request.now)
+def judge(proposal: Proposal, request: Request, forge: Forge | None = None) -> Verdict:
+    if forge and forge.privileged_event and request.run:
+        raise GateError(
+            f"a {forge.privileged_event} job holds the repository's secrets, so it must not run the branch's code",
+            "start the workflow on pull_request, or pass --no-run with the reports of a job that has no secrets",
+        )
+    people = hear_people(proposal, forge, request.now)
     judges_itself = trust.judges_itself(not proposal.is_adoption, bool(proposal.rule_changes), people.approvers)
     repaired = judges_itself and not errors(proposal.proposed.problems)
     rules = proposal.proposed if repaired else proposal.standing_rules
@@ -71,7 +78,7 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
     adviser = Adviser(observed, people, request.run, name, profile, traced, unmet)
     rule_rows = [row for outcome in outcomes for row in outcome.rows] if proposal.files else []
     rows = _waived(list(map(of_plans.explained, adviser.advise(rule_rows, own_rows))), people, rules)
-    rows = [for_this_range(row, request, proposal.span) for row in rows]
+    rows = [for_this_range(row, request, proposal.commits) for row in rows]
     return replace(
         _verdict(proposal, rows, rules),
         task_kind=plans.strictest.task.kind,
@@ -86,21 +93,21 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
         skipped_tests=tuple(observed.skipped),
         graphs=(workflow_graph(shown.plan.workflow, shown.state), *of_plans.graphs),
         remembered=tuple(observed.remembered),
-        lasting=observed.lasting and _is_timeless(proposal, request, event, people, rules),
+        lasting=observed.lasting and _is_timeless(proposal, request, forge, people, rules),
     )
 
 
 def _verdict(proposal: Proposal, rows: Sequence[Row], rules: Project) -> Verdict:
-    span, binding = proposal.span, proposal.binding
-    origin = "this branch" if rules is not proposal.trusted else f"{span.rules.name} at {span.rules.commit[:10]}"
+    commits, binding = proposal.commits, proposal.binding
+    origin = "this branch" if rules is not proposal.trusted else f"{commits.rules.name} at {commits.rules.commit[:10]}"
     return Verdict(
         task_id=binding.task.id,
         task_kind=binding.kind or "feature",
         bound_by=binding.how,
         profiles=(),
         state="",
-        base=span.base.name,
-        head=span.head.commit,
+        base=commits.base.name,
+        head=commits.head.commit,
         rules=origin if rules.exists else "built in",
         diff=proposal.change.figures,
         rows=tuple(rows),
@@ -110,7 +117,7 @@ def _verdict(proposal: Proposal, rows: Sequence[Row], rules: Project) -> Verdict
 def _without_rules(proposal: Proposal, rules: Project, people: People) -> Verdict:
     """The rules that would judge are invalid. Only a branch that changes them has a way forward."""
     if not proposal.rule_changes:
-        problems = [each._replace(path=f"{proposal.span.rules.name}:{each.path}") for each in rules.problems]
+        problems = [each._replace(path=f"{proposal.commits.rules.name}:{each.path}") for each in rules.problems]
         raise InvalidError(
             problems, "the rules are invalid; repair them in a change that an administrator or signer approves"
         )
@@ -166,8 +173,9 @@ def _notes(
     yield from (f"Not counted: {text}." for text in (*people.ignored, claims(claimed)) if text and text not in told)
 
 
-def _is_timeless(proposal: Proposal, request: Request, event: Event | None, people: People, rules: Project) -> bool:
+def _is_timeless(proposal: Proposal, request: Request, forge: Forge | None, people: People, rules: Project) -> bool:
     """Whether the verdict follows from the commits alone."""
     reads_clock = people.waivers or people.attested or any(each.when for each, _ in rules.book.lifecycles.own())
     is_of_trees = proposal.trusted.follows_from_its_tree and proposal.proposed.follows_from_its_tree
-    return is_of_trees and not (event or request.names_files or request.task or reads_clock)
+    is_of_a_job = forge is not None and forge.change.occasion is not Occasion.CHECKOUT
+    return is_of_trees and not (is_of_a_job or request.names_files or request.task or reads_clock)
