@@ -2,6 +2,7 @@
 
 import re
 from sys import intern
+from typing import NamedTuple
 
 from aep_gate.formats.results import FAILED, PASSED, SKIPPED, Case, Result
 from aep_gate.formats.xml_events import stream
@@ -13,6 +14,19 @@ _STATUS_WORDS = {
 }
 _PLACE = re.compile(r"(?<![^\s(\"'])(?:file://)?([\w./@+-]{1,300}\.[A-Za-z]{1,6})(?::|\", line )([0-9]{1,9})")
 _TRACE_KEPT = 20_000
+_CTEST_SKIPS = ("SKIP_", "Disabled")
+_CTEST_FAULTS = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed", "Failed to ")
+
+
+class _Suite(NamedTuple):
+    """A <testsuite> or <testsuites> element that has not ended yet."""
+
+    number: int
+    name: str = ""
+    file: str = ""
+    todo_failures_before: int = 0
+    failures: str = ""
+    """The count that its header gives."""
 
 
 def read_junit(path: str) -> Result:
@@ -24,11 +38,29 @@ def read_junit(path: str) -> Result:
     return Result(cases)
 
 
+def _exceeds(count: str, expected: int) -> bool:
+    """Whether a header's count is above `expected`. A count that is no number is taken to be."""
+    try:
+        return not 0 <= float(count.strip() or 0) <= expected
+    except ValueError:
+        return True
+
+
+def _could_not_start(case: dict[str, str], reason: str) -> bool:
+    """CTest fails a test that it could not start, but its report writes that test as skipped."""
+    if case.get("status") != "notrun" or not reason or reason.startswith(_CTEST_SKIPS):
+        return False
+    # CTest gives each case its own name as its class.
+    return reason.startswith(_CTEST_FAULTS) or case.get("classname") == case.get("name")
+
+
 class _Reader:
     def __init__(self) -> None:
         self.cases: dict[object, Case] = {}
         self.admitted = False
-        self.suites: list[tuple[int, str, str]] = [(0, "", "")]
+        self.suites = [_Suite(0)]
+        self.todo_failures = 0
+        self.is_todo = False
         self.opened = 0
         self.case: dict[str, str] | None = None
         self.status = PASSED
@@ -39,17 +71,29 @@ class _Reader:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "testcase":
             self.case, self.message, self.trace = attributes, "", ""
+            self.is_todo = False
             self.status = _STATUS_WORDS.get(attributes["status"].lower(), PASSED) if "status" in attributes else PASSED
         elif tag in ("failure", "error"):
-            self.admitted, self.status, self.in_failure = True, FAILED, True
+            self.admitted |= self.case is None
+            self.status, self.in_failure = FAILED, True
             self.message = self.message or attributes.get("message", "")
         elif tag == "skipped":
-            self.status = FAILED if self.status == FAILED else SKIPPED
+            self._read_skip(attributes)
         elif tag in ("testsuite", "testsuites"):
             self.opened += 1
             name = attributes.get("name", "") if tag == "testsuite" else ""
-            self.suites.append((self.opened, name, attributes.get("file") or self.suites[-1][2]))
-            self.admitted |= any(attributes.get(key, "").strip("0. ") for key in ("failures", "errors"))
+            file = attributes.get("file") or self.suites[-1].file
+            self.suites.append(_Suite(self.opened, name, file, self.todo_failures, attributes.get("failures", "")))
+            self.admitted |= _exceeds(attributes.get("errors", ""), 0)
+
+    def _read_skip(self, attributes: dict[str, str]) -> None:
+        reason = attributes.get("message", "")
+        self.is_todo = attributes.get("type") == "todo"
+        if self.case and _could_not_start(self.case, reason):
+            self.status = FAILED
+            self.message = reason
+        elif self.status != FAILED:
+            self.status = SKIPPED
 
     def text(self, data: str) -> None:
         if self.in_failure and len(self.trace) < _TRACE_KEPT:
@@ -62,10 +106,15 @@ class _Reader:
         elif tag in ("failure", "error"):
             self.in_failure = False
         elif tag in ("testsuite", "testsuites"):
-            self.suites.pop()
+            suite = self.suites.pop()
+            self.admitted |= _exceeds(suite.failures, self.todo_failures - suite.todo_failures_before)
 
     def _close(self, attributes: dict[str, str]) -> None:
-        suite, suite_name, suite_file = self.suites[-1]
+        suite, suite_name, suite_file, _, _ = self.suites[-1]
+        if self.is_todo and self.status == FAILED:
+            # Node expects a `todo` test to fail, and exits 0. It still counts the failure in the suite's header.
+            self.status = SKIPPED
+            self.todo_failures += 1
         owner, name = attributes.get("classname", "").strip(), attributes.get("name", "").strip()
         # node's own runner gives every case the class `test`, and jest repeats the name there.
         if not owner or (owner == "test" and suite_name) or (owner == name and " " in attributes["name"]):
