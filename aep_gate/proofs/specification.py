@@ -1,59 +1,22 @@
 """Traces a specification: each requirement names a test or a predicate, and is met only if that passed or holds."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from aep_gate.documents.artifacts import split_front_matter
 from aep_gate.documents.facts import domain
 from aep_gate.documents.predicate_parser import parse_predicate
 from aep_gate.documents.predicates import Predicate, fact_paths
 from aep_gate.formats.results import PASSED, Case
+from aep_gate.proofs.requirement_items import items
 from aep_gate.verdict import Finding, Truth
 
-_HEADING = re.compile(r"\b(requirements?|acceptance)\b", re.IGNORECASE)
 _LOOKS_LIKE_A_TEST = re.compile(r"^[Tt]est[_A-Z]\w*(\[.*\])?$|[./]\w+::\w|(::|\.)test_\w")
-
-
-class Item(NamedTuple):
-    line: int
-    text: str
-    spans: list[str]
-    has_children: bool = False
 
 
 class Trace(NamedTuple):
     total: int
     unmet: list[Finding]
-
-
-def items(markdown: bytes) -> Iterator[Item]:
-    """The list items under a Requirements or Acceptance heading, its subheadings included."""
-    from markdown_it import MarkdownIt
-
-    front, body = split_front_matter(markdown)
-    offset = markdown[: len(markdown) - len(body)].count(b"\n") if front else 0
-    # After a pasted no-break space, a list item would silently become part of the one before it.
-    tokens = MarkdownIt().parse(body.decode("utf-8-sig", errors="replace").replace("\xa0", " "))
-    section = ""
-    headings = [(token.tag, tokens[at + 1].content) for at, token in enumerate(tokens) if token.type == "heading_open"]
-    # A title such as "Password requirements" opens no section if there are such sections below it.
-    has_sections = any(tag != "h1" and _HEADING.search(text) for tag, text in headings)
-    title = "h1" if has_sections and sum(tag == "h1" for tag, _ in headings) == 1 else ""
-    open_items: list[Item] = []
-    for index, token in enumerate(tokens):
-        if token.type == "heading_open" and (not section or token.tag <= section):
-            section = token.tag if token.tag != title and _HEADING.search(tokens[index + 1].content) else ""
-        elif token.type == "list_item_open":
-            if open_items:
-                open_items[-1] = open_items[-1]._replace(has_children=True)
-            open_items.append(Item(offset + (token.map or [0])[0] + 1, "", []))
-        elif token.type == "inline" and open_items:
-            item = open_items[-1]
-            item.spans.extend(child.content for child in token.children or () if child.type == "code_inline")
-            open_items[-1] = item._replace(text=item.text or token.content.partition("\n")[0])
-        elif token.type == "list_item_close" and (item := open_items.pop()) and section:
-            yield item
 
 
 class Tracer:
@@ -76,7 +39,9 @@ class Tracer:
         total, unmet = 0, []
         for item in items(markdown):
             faults = [fault for span in item.spans if (fault := self._span(span)) is not None]
-            if not faults and item.has_children:
+            if item.is_html:
+                faults.append("requirements in HTML are not traced; write a Markdown list or table")
+            if not faults and item.may_be_prose:
                 continue
             total += 1
             if why := next(filter(None, faults), "") if faults else "it names no test that ran and no predicate":
