@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from aep_gate.adopt.survey import Survey
-from aep_gate.documents.config import matcher
+from aep_gate.documents.patterns import matcher
 from aep_gate.gate.paths import may_run_the_gate
 
 WORKFLOW = ".github/workflows/aep-gate.yml"

@@ -1,44 +1,23 @@
 """`gate.yaml`, and AEP's own `project.yaml`."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import ConfigDict
 
 from aep_gate.documents.identifiers import Dotted, FactPath, Kebab, ProfileRef, ProtocolRef
-from aep_gate.documents.model import Many, Model, Positive, Table, Text, Value, fault, shaped
+from aep_gate.documents.model import Many, Model, Positive, Table, Text, Value, shaped
+from aep_gate.documents.patterns import Patterns, RulePatterns
 from aep_gate.documents.policies import Capability
 from aep_gate.documents.step_map import Words
+from aep_gate.documents.tool_patterns import ToolPatterns
+from aep_gate.documents.typed_lists import Agents, Branches, People
 from aep_gate.documents.vocabulary import TaskKind
 
 DEFAULT_PROFILE = "gate.standard"
 
 
-@lru_cache(maxsize=256)
-def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """Whether a path matches a tuple of gitignore-style patterns."""
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(patterns, backend="simple").match_file
-
-
-def _pattern(text: str) -> str:
-    if text.startswith(("./", "#")) or ("\\" in text and "/" not in text) or ("{" in text and "," in text):
-        hint = "write it as in .gitignore: `/` between folders, a leading `/` for the root, and no `{a,b}`"
-        raise fault("invalid_pattern", f"the pattern `{text}` would match nothing", hint)
-    try:
-        matcher((text,))
-    except ValueError:
-        raise fault("invalid_pattern", f"`{text}` is not a pattern", "write it as in .gitignore") from None
-    return text
-
-
-Pattern = Annotated[Text, AfterValidator(_pattern)]
-
-
 class PathRule(Model):
-    match: Annotated[Many[Pattern], Field(min_length=1)]
+    match: RulePatterns
     profile: ProfileRef | None = None
     kind: TaskKind | None = None
     facts: Table[dict[FactPath, Value]] = {}
@@ -47,7 +26,7 @@ class PathRule(Model):
 class ToolRule(Model):
     """Tool calls that take a capability: `Tool`, or `Tool(argument)`, with `*` for any text."""
 
-    match: Annotated[Many[Text], Field(min_length=1)]
+    match: ToolPatterns
     capability: Capability
 
 
@@ -56,15 +35,15 @@ class GateConfig(Model):
     base: Text | None = None
     profile: ProfileRef | None = None
     checks: Dotted | None = None
-    tests: Many[Pattern] = ()
+    tests: Patterns = ()
     paths: Many[PathRule] = ()
-    release_branches: Many[Text] = ()
+    release_branches: Branches = ()
     shards: Table[dict[Kebab, Positive]] = {}
     timeout: Positive = 1800
     """Seconds that one step may take."""
-    agents: Many[Text] = ()
-    approvers: Table[dict[Kebab, Many[Text]]] = {}
-    self_approval: Many[Text] = ()
+    agents: Agents = ()
+    approvers: Table[dict[Kebab, People]] = {}
+    self_approval: People = ()
     drive: Dotted | None = None
     """The step map that `drive` walks. The default is the one that gives the checks."""
     harnesses: Table[dict[Text, Words]] = {}

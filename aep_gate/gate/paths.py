@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from aep_gate.documents.config import GateConfig, matcher
+from aep_gate.documents.config import GateConfig
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.model import FactValue
+from aep_gate.documents.patterns import matcher
 from aep_gate.documents.project import HOME, Project
 
 _TEST_FILE = re.compile(
