@@ -5,16 +5,15 @@ from contextlib import suppress
 
 from aep_gate.adopt.survey import Survey
 from aep_gate.documents.patterns import matcher
-from aep_gate.gate.paths import may_run_the_gate
+from aep_gate.gate.paths import CALLS_THE_GATE, may_run_the_gate
 
 WORKFLOW = ".github/workflows/aep-gate.yml"
 _OWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-_CALLS_THE_GATE = re.compile(r"(?m)^[^#\n]*(uses:.*aep-gate|aep-gate\S* (check|action)\b)")
 
 
 def running_the_gate(survey: Survey) -> list[str]:
     pipelines = sorted(filter(may_run_the_gate, survey.files))
-    return [path for path in pipelines if path == WORKFLOW or _CALLS_THE_GATE.search(survey.text(path))]
+    return [path for path in pipelines if path == WORKFLOW or CALLS_THE_GATE.search(survey.text(path).encode())]
 
 
 def owners_file(survey: Survey) -> str | None:

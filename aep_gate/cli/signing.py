@@ -41,7 +41,8 @@ def describe_change(proposal: Proposal) -> list[str]:
         )
     binding, figures = proposal.binding, proposal.change.figures
     terms = {
-        f"{binding.kind or floor.kind} under {floor.profile}" for floor in floors(proposal.paths, proposal.proposed)
+        f"{binding.kind or floor.kind} under {floor.profile}"
+        for floor in floors(proposal.paths, proposal.proposed, proposal.submodules)
     }
     terms |= set() if binding.is_implicit else {f"{binding.kind or binding.task.kind} under {binding.task.profile}"}
     rules = {*proposal.rule_changes, *proposal.pipeline_changes}

@@ -91,7 +91,7 @@ class Workspace:
         binding = proposal.binding
         if not binding.is_implicit or self.project.tree.under(own):
             return self._plan_of_file(own if binding.is_implicit else binding.source.path)
-        plans = resolve_plans(self.project, binding, proposal.paths, (), ())
+        plans = resolve_plans(self.project, binding, proposal.paths, (), (), proposal.submodules)
         if plans.problems:
             raise InvalidError(plans.problems)
         return plans.strictest

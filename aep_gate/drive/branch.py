@@ -91,7 +91,9 @@ class Branch:
     @cached_property
     def plans(self) -> Plans:
         proposal = self.proposal
-        return resolve_plans(self.rules, proposal.binding, proposal.paths, self.artifacts.added, self.people.waivers)
+        return resolve_plans(
+            self.rules, proposal.binding, proposal.paths, self.artifacts.added, self.people.waivers, proposal.submodules
+        )
 
     @cached_property
     def tree(self) -> str:

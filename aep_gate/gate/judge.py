@@ -38,7 +38,7 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
         return _without_rules(proposal, rules, people)
 
     artifacts = Artifacts(proposal, rules)
-    plans = resolve_plans(rules, proposal.binding, proposal.paths, artifacts.added, people.waivers)
+    plans = resolve_plans(rules, proposal.binding, proposal.paths, artifacts.added, people.waivers, proposal.submodules)
     topics = plans.topics | artifacts.evidence_asked()
     observed = gather(proposal, rules, plans, topics, request)
     observed.claimed += [path for path in _claimed_in(proposal) if path not in observed.claimed]

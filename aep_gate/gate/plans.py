@@ -48,14 +48,19 @@ class Plans(NamedTuple):
 
 
 def resolve_plans(
-    rules: Project, binding: Binding, paths: Sequence[str], added: Sequence[str], waived: Collection[str]
+    rules: Project,
+    binding: Binding,
+    paths: Sequence[str],
+    added: Sequence[str],
+    waived: Collection[str],
+    submodules: Collection[str],
 ) -> Plans:
     """`added` are the artifacts that the branch adds, which are an implicit task's work."""
     # A task that is only a folder has an id of its own, and its work is found as the implicit task's is.
     work = (*added, f"task:{IMPLICIT_ID}") if binding.is_named else tuple(added)
     task = binding.task.model_copy(update={"derived_from": work}) if binding.is_implicit else binding.task
     plans = Plans([], list(binding.problems))
-    for floor, its_paths in floors(paths, rules).items():
+    for floor, its_paths in floors(paths, rules, submodules).items():
         observed = {"change.code": any(is_source(path, rules) for path in its_paths)}
         for profile, is_own in _profiles(floor, binding):
             undeclared = None

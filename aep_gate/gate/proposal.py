@@ -11,7 +11,7 @@ from aep_gate.gate import paths
 from aep_gate.gate.commit_range import Span, project_at, span_between
 from aep_gate.gate.task_binding import Binding, bind, with_plans
 from aep_gate.git.change import Change, FileChange
-from aep_gate.git.objects import FILE, Snapshot
+from aep_gate.git.objects import FILE, SUBMODULE, Snapshot
 from aep_gate.git.repository import Ref, Repository
 from aep_gate.workplans.folders import TaskFolders
 
@@ -121,6 +121,12 @@ class Proposal:
         """Every path that it touches, here or once merged."""
         every = dict.fromkeys((*self.change.paths, *self.effect.paths))
         return [path for path in every if path not in self.signatures.outside]
+
+    @cached_property
+    def submodules(self) -> frozenset[str]:
+        """Those of its paths that are submodules, before or after."""
+        sides = (side for file in (*self.change.files, *self.effect.files) for side in file)
+        return frozenset(side.path for side in sides if side and side.mode == SUBMODULE)
 
     @cached_property
     def tasks(self) -> Tasks:
