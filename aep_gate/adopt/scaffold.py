@@ -11,6 +11,7 @@ from aep_gate.adopt.origin import PLACEHOLDER, Origin
 from aep_gate.adopt.programs import missing_programs
 from aep_gate.adopt.survey import Stack, Survey
 from aep_gate.documents.config import DEFAULT_PROFILE
+from aep_gate.documents.key_files import lists_key, plain_text
 from aep_gate.documents.project import HOME, SIGNERS, Project
 from aep_gate.documents.source import suggest
 from aep_gate.errors import GateError
@@ -100,11 +101,12 @@ def _add_step_map(adoption: Adoption, repository: Repository, project: Project, 
 
 def _add_signer(adoption: Adoption, survey: Survey, line: str) -> None:
     before, (name, _, key) = survey.tree.read(SIGNERS), line.split()
-    entries = [each for each in (before or b"").splitlines() if not each.lstrip().startswith(b"#")]
-    if any(key.encode() in entry for entry in entries):
+    if lists_key(before or b"", key):
         adoption.edits.append(Edit(SIGNERS, "kept"))
         return
-    start = before + b"\n" if before and not before.endswith(b"\n") else before or b""
+    start = plain_text(before or b"").encode()
+    if start and not start.endswith(b"\n"):
+        start += b"\n"
     adoption.edits.append(Edit(SIGNERS, "created" if before is None else "updated", start + f"{line}\n".encode()))
     adoption.notes.append(f"{name} may sign for others' changes. For their own, list them under `self_approval`.")
 

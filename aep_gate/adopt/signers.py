@@ -2,10 +2,10 @@
 
 import os
 import re
-import subprocess
 
 from aep_gate.documents.files import read_file
 from aep_gate.errors import GateError
+from aep_gate.signing.ssh_keygen import ssh_keygen
 
 _PUBLIC_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+)[ \t]+([A-Za-z0-9+/=]+)[ \t]*(.*)")
 # ssh-keygen's own comment, user@machine, is not an address that anyone commits under.
@@ -26,7 +26,4 @@ def signer_line(key: str, principal: str | None, own_email: str) -> str:
 
 
 def _is_a_key(text: str) -> bool:
-    try:
-        return not subprocess.run(("ssh-keygen", "-l", "-f", "-"), input=text.encode(), capture_output=True).returncode
-    except OSError as error:
-        raise GateError(f"cannot run ssh-keygen: {error.strerror}", "install OpenSSH 8.2 or newer") from None
+    return ssh_keygen("-l", "-f", "-", stdin=text.encode()).returncode == 0

@@ -11,6 +11,7 @@ from aep_gate.documents.project import SIGNED, SIGNERS
 from aep_gate.errors import GateError
 from aep_gate.report.escape import plain
 from aep_gate.signing.inventory import Entry, is_signed, plain_entries, signed_entries
+from aep_gate.signing.signers import AllowedSigners
 
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
@@ -44,11 +45,11 @@ def _entries(files: list[str], now: datetime) -> list[Entry]:
     root = project_root()
     if not files and not root:
         raise GateError("there is no project here to list the signed records of", "name the evidence files")
-    signers = (root and Folder(root).read(SIGNERS)) or b""
+    signers = AllowedSigners.of(Folder(root), now) if root else AllowedSigners(b"", b"", now)
     own = [os.path.relpath(f"{root}/{path}") for path in Folder(root).under(SIGNED)] if root and not files else []
     entries: list[Entry] = []
     for source in map(read_file, files or [path for path in own if path.endswith(".yaml")]):
-        entries += signed_entries(source, signers, now) if own or is_signed(source) else plain_entries(source)
+        entries += signed_entries(source, signers) if own or is_signed(source) else plain_entries(source)
     return entries
 
 

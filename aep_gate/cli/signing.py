@@ -5,6 +5,8 @@ import shlex
 import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from aep_gate.cli import options, output
@@ -19,7 +21,8 @@ from aep_gate.gate.proposal import Proposal
 from aep_gate.git.repository import Repository
 from aep_gate.git.setup import user_email
 from aep_gate.report.summary import count, first
-from aep_gate.signing.records import namespace, read_signed, sign, signs_as
+from aep_gate.signing.records import read_signed, sign
+from aep_gate.signing.signers import signs_as, why_not_accepted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,7 +34,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def proposal_of(arguments: Namespace) -> Proposal:
-    return propose(Repository(), options.change_of(arguments))
+    # `check` verifies by its own clock, so an earlier --at must not make an expired key look good here.
+    now = max(arguments.at, datetime.now(UTC))
+    return propose(Repository(), replace(options.change_of(arguments), now=now))
 
 
 def describe_change(proposal: Proposal) -> list[str]:
@@ -83,7 +88,8 @@ def write_record(arguments: Namespace, proposal: Proposal, fields: dict[str, str
     record = read_signed(name, data)
     warning = why_not_signer(proposal, record)
     if not signs_as(record, proposal.allowed_signers, [signer]):
-        warning = f"with this key is not in the rules' {SIGNERS} for {namespace(record.statement)}"
+        warning = f"with this key is not in the rules' {SIGNERS} for {record.namespace}"
+        warning += why_not_accepted(record, proposal.allowed_signers)
     path = os.path.relpath(folder / name)
     if arguments.format == "json":
         output.print_json({"path": f"{SIGNED}/{name}", **fields, **stamp, "counts": not warning, "warning": warning})

@@ -8,6 +8,7 @@ from typing import TypeVar
 from aep_gate.documents.config import DEFAULT_PROFILE, NO_CONFIG, GateConfig, ProjectFile
 from aep_gate.documents.crosscheck import check_reference, crosscheck
 from aep_gate.documents.files import YAML_ENDINGS, Tree, sources
+from aep_gate.documents.key_files import revocation_problems
 from aep_gate.documents.model import Model
 from aep_gate.documents.parsing import Parsed, parse
 from aep_gate.documents.rulebook import FOLDERS, Layer, Rulebook
@@ -17,6 +18,7 @@ from aep_gate.verdict import Problem, errors
 
 HOME = ".engineering"
 SIGNERS = f"{HOME}/allowed_signers"
+REVOKED = f"{HOME}/revoked_keys"
 SIGNED = f"{HOME}/signed"
 
 Fetch = Callable[[str], Tree]
@@ -112,7 +114,7 @@ class Project:
     def rule_places(self) -> tuple[str, ...]:
         """The files and folders whose content is rules."""
         settings = (f"{HOME}/{name}{ending}" for name in ("gate", "project") for ending in (".yaml", ".yml"))
-        return (*settings, SIGNERS, *(folder for layer in self._folders for folder in layer.values()))
+        return (*settings, SIGNERS, REVOKED, *(folder for layer in self._folders for folder in layer.values()))
 
     def is_rule(self, path: str) -> bool:
         """A link or file put where a folder of rules belongs counts too."""
@@ -154,6 +156,7 @@ class Project:
 
     def _settings_problems(self) -> Iterator[Problem]:
         book = self.book
+        yield from revocation_problems(REVOKED, self.tree.read(REVOKED) or b"")
         if self._project and self.project_file:
             yield from check_reference(book.profiles, self.project_file.profile, self._project.source, ("profile",))
             yield from check_reference(book.protocols, self.project_file.protocol, self._project.source, ("protocol",))

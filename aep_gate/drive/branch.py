@@ -63,7 +63,7 @@ class Branch:
         repository, (task, base, rules) = self.repository, self.terms
 
         def against(base: str | None) -> Proposal:
-            request = Request(base, self.commit, rules=rules, task=task, branch=repository.current_branch)
+            request = Request(base, self.commit, rules=rules, task=task, branch=repository.current_branch, now=self.now)
             return propose(repository, request)
 
         try:

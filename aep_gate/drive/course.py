@@ -145,7 +145,7 @@ def _faults(
         and (part.output != os.path.basename(part.output) or part.output in "..")
     ):
         yield "invalid_value", "output", "`output` names a file in the run directory", "write a name with no folder"
-    if isinstance(part, OperatorStep) and not branch.proposal.allowed_signers.strip():
+    if isinstance(part, OperatorStep) and not branch.proposal.allowed_signers:
         hint = "list the people who may sign in .engineering/allowed_signers"
         yield "unproducible", "kind", "nobody can answer this operator step, because the rules have no signer", hint
     if isinstance(part, LlmStep):

@@ -26,7 +26,7 @@ from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
 def propose(repository: Repository, request: Request, event: Event | None = None) -> Proposal:
     """Steps 1 to 3, which are all that signing a record or finding the branch's task takes."""
     repository.fetch_variables = fetch_variables()
-    return Proposal(repository, find_span(repository, request, event), request.task)
+    return Proposal(repository, find_span(repository, request, event), request.task, request.now)
 
 
 def judge(proposal: Proposal, request: Request, event: Event | None = None) -> Verdict:
@@ -164,6 +164,8 @@ def _notes(
 
 def _is_timeless(proposal: Proposal, request: Request, event: Event | None, people: People, rules: Project) -> bool:
     """Whether the verdict follows from the commits alone."""
-    reads_clock = people.waivers or people.attested or any(each.when for each, _ in rules.book.lifecycles.own())
+    # A waiver ends, and so may a signer's key.
+    is_signed = proposal.signatures.valid or proposal.signatures.faults
+    reads_clock = is_signed or people.attested or any(each.when for each, _ in rules.book.lifecycles.own())
     is_of_trees = proposal.trusted.follows_from_its_tree and proposal.proposed.follows_from_its_tree
     return is_of_trees and not (event or request.names_files or request.task or reads_clock)

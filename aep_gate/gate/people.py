@@ -113,7 +113,7 @@ def hear_people(proposal: Proposal, event: Event | None, now: datetime) -> Peopl
 
 
 def why_not_signer(proposal: Proposal, record: "Signed") -> str:
-    from aep_gate.signing.records import signs_as
+    from aep_gate.signing.signers import signs_as
 
     # A key that may also sign under an author's address, by a wildcard or a second entry, is that author's.
     addresses = dict.fromkeys(form for email in proposal.authors for form in (email, email.lower()))

@@ -1,10 +1,11 @@
 """A change as its author proposes it: its files, its task, and the digest that approvals are bound to."""
 
+from datetime import datetime
 from functools import cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
-from aep_gate.documents.project import SIGNED, SIGNERS, Project
+from aep_gate.documents.project import SIGNED, Project
 from aep_gate.documents.work import Tasks
 from aep_gate.errors import GateError
 from aep_gate.gate import paths
@@ -13,6 +14,7 @@ from aep_gate.gate.task_binding import Binding, bind, with_plans
 from aep_gate.git.change import Change, FileChange
 from aep_gate.git.objects import FILE, SUBMODULE, Snapshot
 from aep_gate.git.repository import Ref, Repository
+from aep_gate.signing.signers import AllowedSigners, signs_as, why_not_accepted
 from aep_gate.workplans.folders import TaskFolders
 
 if TYPE_CHECKING:
@@ -32,10 +34,11 @@ def is_signed_path(path: str) -> bool:
 
 
 class Proposal:
-    def __init__(self, repository: Repository, span: Span, task: str | None = None) -> None:
+    def __init__(self, repository: Repository, span: Span, task: str | None, now: datetime) -> None:
         self.repository = repository
         self.span = span
         self._named_task = task
+        self._now = now
         self.trusted = span.trusted
         self.base = repository.snapshot(span.base.commit)
         self.landed = repository.snapshot(span.landed)
@@ -53,7 +56,7 @@ class Proposal:
         except GateError:
             merge_base = self.repository.merge_base(span.base.commit, commit)
             other = span._replace(base=Ref(merge_base, span.base.name), head=head, merge_base=merge_base, landed=commit)
-        return Proposal(self.repository, other, self._named_task)
+        return Proposal(self.repository, other, self._named_task, self._now)
 
     @cached_property
     def is_adoption(self) -> bool:
@@ -86,14 +89,14 @@ class Proposal:
         return list(dict.fromkeys(s.path for s in sides if paths.runs_the_gate(s.path, self.change.content(s))))
 
     @cached_property
-    def allowed_signers(self) -> bytes:
-        return self.standing_rules.tree.read(SIGNERS) or b""
+    def allowed_signers(self) -> AllowedSigners:
+        return AllowedSigners.of(self.standing_rules.tree, self._now)
 
     @cached_property
     def signatures(self) -> Signatures:
         valid, faults, outside = [], [], set[str]()
         for file in (file for file in self.change.files if all(map(is_signed_path, file.paths))):
-            from aep_gate.signing.records import namespace, read_signed, signs_as
+            from aep_gate.signing.records import read_signed
 
             try:
                 # What a file held before matters only when it is deleted.
@@ -102,7 +105,8 @@ class Proposal:
                     raise GateError("it is not a plain file")
                 record = read_signed(side.path, self.change.content(side))
                 if not signs_as(record, self.allowed_signers, [record.statement.signer]):
-                    who = f"{record.statement.signer} in namespace {namespace(record.statement)}"
+                    who = f"{record.statement.signer} in namespace {record.namespace}"
+                    who += why_not_accepted(record, self.allowed_signers)
                     raise GateError(f"the signature is not one that the rules' allowed_signers accepts for {who}")
             except GateError as error:
                 faults += [f"{file.new.path} is claimed, not observed: {error.message}"] if file.new else []

@@ -10,7 +10,8 @@ from aep_gate.documents.source import Source
 from aep_gate.documents.times import Instant
 from aep_gate.engine.projection import outcome, result
 from aep_gate.errors import GateError
-from aep_gate.signing.records import FORMAT, Statement, read_signed, signs_as
+from aep_gate.signing.records import FORMAT, Statement, read_signed
+from aep_gate.signing.signers import AllowedSigners, signs_as
 
 _SUBJECTS = (
     "suite",
@@ -55,7 +56,7 @@ def _first_of(record: Record, fields: tuple[str, ...]) -> str:
     return next((str(value) for name in fields if (value := getattr(record, name, None)) is not None), "")
 
 
-def signed_entries(source: Source, allowed_signers: bytes, now: datetime) -> list[Entry]:
+def signed_entries(source: Source, signers: AllowedSigners) -> list[Entry]:
     """An attestation is listed as the records that it holds. A file that cannot be read is listed as that."""
     try:
         signed = read_signed(source.path, source.data)
@@ -65,8 +66,8 @@ def signed_entries(source: Source, allowed_signers: bytes, now: datetime) -> lis
             inner = list(plain_entries(Source(source.path, statement.records.encode())))
     except GateError as error:
         return [Entry(source.path, "unreadable", error.message.partition("\n")[0], "", "", None, "invalid")]
-    signature = "valid" if signs_as(signed, allowed_signers, [statement.signer]) else "invalid"
-    entries = inner or [Entry(source.path, statement.type, *_terms(statement, now), "", statement.signed_at)]
+    signature = "valid" if signs_as(signed, signers, [statement.signer]) else "invalid"
+    entries = inner or [Entry(source.path, statement.type, *_terms(statement, signers.now), "", statement.signed_at)]
     return [entry._replace(by=statement.signer, signature=signature) for entry in entries]
 
 

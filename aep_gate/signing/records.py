@@ -1,12 +1,8 @@
 """Signed records: one YAML file each, ending in an SSH signature over the bytes before it."""
 
 import re
-import subprocess
-import tempfile
 import textwrap
-from collections.abc import Iterable
 from hashlib import sha256
-from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import yaml
@@ -18,6 +14,7 @@ from aep_gate.documents.parsing import parse
 from aep_gate.documents.source import Source
 from aep_gate.documents.times import When
 from aep_gate.errors import GateError
+from aep_gate.signing.ssh_keygen import ssh_keygen
 
 FORMAT = "aep-gate.signed/1"
 
@@ -74,8 +71,7 @@ class SignedFile(RootModel[Any]):
     root: Annotated[Statement, Field(discriminator="type")]
 
 
-def namespace(statement: Statement) -> str:
-    """What a line of `allowed_signers` must permit, if it has a `namespaces` option."""
+def _namespace(statement: Statement) -> str:
     if isinstance(statement, Attestation):
         return f"aep-gate-attest-{statement.verifier}"
     return "aep-gate-waive" if isinstance(statement, Waiver) else "aep-gate-approve"
@@ -86,6 +82,11 @@ class Signed(NamedTuple):
     statement: Statement
     payload: bytes
     signature: bytes
+
+    @property
+    def namespace(self) -> str:
+        """What a line of `allowed_signers` must permit, if it has a `namespaces` option."""
+        return _namespace(self.statement)
 
 
 def read_signed(path: str, data: bytes) -> Signed:
@@ -100,29 +101,11 @@ def read_signed(path: str, data: bytes) -> Signed:
     return Signed(path, parsed.require().root, payload, textwrap.dedent(ending[1].decode()).encode() + b"\n")
 
 
-def _ssh_keygen(*words: str, stdin: bytes) -> "subprocess.CompletedProcess[bytes]":
-    try:
-        return subprocess.run(("ssh-keygen", "-Y", *words), input=stdin, capture_output=True)
-    except OSError as error:
-        raise GateError(f"cannot run ssh-keygen: {error.strerror}", "install OpenSSH 8.2 or newer") from None
-
-
-def signs_as(signed: Signed, allowed_signers: bytes, principals: Iterable[str]) -> str | None:
-    """The first of `principals` that the record's key may sign this kind of record as."""
-    with tempfile.TemporaryDirectory(prefix="aep-gate-") as folder:
-        signers, signature = Path(folder, "allowed_signers"), Path(folder, "signature")
-        signers.write_bytes(allowed_signers.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
-        signature.write_bytes(signed.signature)
-        options = ("verify", "-f", str(signers), "-s", str(signature), "-n", namespace(signed.statement))
-        usable = (principal for principal in principals if principal and "\0" not in principal)
-        return next((p for p in usable if not _ssh_keygen(*options, "-I", p, stdin=signed.payload).returncode), None)
-
-
 def sign(fields: dict[str, str], key: str) -> tuple[str, bytes]:
     """A record's file name and bytes. The name follows the content, so two branches never write the same file."""
     payload = yaml.safe_dump({"format": FORMAT, **fields}, sort_keys=False, allow_unicode=True, width=100).encode()
     statement: Statement = parse(SignedFile, Source("the record", payload)).require().root
-    done = _ssh_keygen("sign", "-q", "-f", key, "-n", namespace(statement), stdin=payload)
+    done = ssh_keygen("-Y", "sign", "-q", "-f", key, "-n", _namespace(statement), stdin=payload)
     if done.returncode:
         raise GateError(f"cannot sign with {key}: {done.stderr.decode(errors='replace').strip()}", "check --key")
     signature = textwrap.indent(done.stdout.decode(), "  ").encode()
