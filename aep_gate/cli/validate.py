@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from aep_gate.cli import memo, options, output, validate_plans
 from aep_gate.cli.workspace import Workspace
+from aep_gate.documents.no_effect import warnings_for
 from aep_gate.documents.project import Project
 from aep_gate.documents.rulebook import BUILT_IN, Layer, Rulebook
 from aep_gate.documents.work import Store, Tasks
@@ -44,7 +45,9 @@ def run(arguments: Namespace) -> int:
     counts = {**counts, "tasks": 0, "artifacts": 0}
     if project:
         tasks, store = Tasks(project.tree, project), Store.of(project.tree, project)
-        problems = sorted({*problems, *tasks.check(project.book, tasks.paths), *store.check(project.book)})
+        problems = sorted(
+            {*problems, *tasks.check(project.book, tasks.paths), *store.check(project.book), *warnings_for(project)}
+        )
         counts.update(tasks=len(tasks.paths), artifacts=len(store.entries))
         files += (
             len(tasks.paths) + len({entry.source.path for entry in store.entries.values()}) + project.settings_files

@@ -12,6 +12,7 @@ from aep_gate.documents.step_map import Words
 from aep_gate.documents.tool_patterns import ToolPatterns
 from aep_gate.documents.typed_lists import Agents, Branches, People
 from aep_gate.documents.vocabulary import TaskKind
+from aep_gate.documents.yaml_reader import YamlError, read_yaml
 
 DEFAULT_PROFILE = "gate.standard"
 
@@ -66,3 +67,21 @@ class ProjectFile(Model):
     profiles: Text = "profiles"
     task: Text = "task.yaml"
     artifacts: Text = "artifacts.yaml"
+
+
+def is_another_tools(data: bytes) -> bool:
+    """Whether a project.yaml has nothing of AEP's: not its version, and no key that is or resembles one of its own."""
+    from difflib import get_close_matches
+
+    try:
+        content = read_yaml(data)
+    except YamlError:
+        return False
+    if not isinstance(content, dict):
+        return isinstance(content, list)
+    if str(content.get("version", "")).startswith("aep"):
+        return False
+    # Taking a misspelt `profile` for another tool's key would silently lower the floor.
+    return not any(
+        get_close_matches(key.lower(), ("profile", "protocol", "principles"), cutoff=0.85) for key in content
+    )

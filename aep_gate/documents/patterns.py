@@ -21,8 +21,8 @@ _MISTAKES = (
     (r"\{.*,|,.*\{", f"{_AS_IN_GITIGNORE}, with one pattern for each choice and no `{{a,b}}`"),
     (r"(?<!\\)\[[^]]*$", "close the `[`, or write `\\[` for a name that holds one"),
 )
-# A comma inside `[...]` belongs to a set of characters.
-_COMMA = re.compile(r"(?<!\\)[,;](?![^[]*\])")
+# A comma inside `[...]` or `{...}` belongs to the pattern.
+_COMMA = re.compile(r"(?<!\\)[,;](?![^[{]*[]}])")
 _SPACE = re.compile(r"(?<!\\)\s+")
 _ENDS_LIKE_A_PATTERN = re.compile(r"(\*|/|\.[A-Za-z]\w*)$")
 _ROUTE_SEGMENT = re.compile(r"(?<![^/])\[+(\.\.\.)?[A-Za-z_]{2,}\]+(?![^/.])")
@@ -40,12 +40,12 @@ def read_patterns(texts: Iterable[str]) -> tuple[str, ...]:
     """The patterns that were meant, in order."""
     found: list[str] = []
     for text in texts:
-        for pattern in _listed_in(text):
+        for pattern in listed_in(text):
             found += dict.fromkeys((pattern, _ROUTE_SEGMENT.sub(_escaped, pattern)))
     return tuple(found)
 
 
-def _listed_in(text: str) -> list[str]:
+def listed_in(text: str) -> list[str]:
     """People list several patterns in one string. A name can hold a comma or a space, so each line also stays whole."""
     found: list[str] = []
     for line in lines_of(text):
@@ -76,7 +76,7 @@ def _escaped(segment: re.Match[str]) -> str:
 
 
 def _checked(text: str) -> str:
-    for pattern in _listed_in(text) or [text.strip()]:
+    for pattern in listed_in(text) or [text.strip()]:
         for mistake, hint in _MISTAKES:
             if re.search(mistake, pattern):
                 raise fault("invalid_pattern", f"the pattern `{pattern}` would match nothing", hint)

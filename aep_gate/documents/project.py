@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
-from aep_gate.documents.config import DEFAULT_PROFILE, NO_CONFIG, GateConfig, ProjectFile
+from aep_gate.documents.config import DEFAULT_PROFILE, NO_CONFIG, GateConfig, ProjectFile, is_another_tools
 from aep_gate.documents.crosscheck import check_reference, crosscheck
 from aep_gate.documents.files import YAML_ENDINGS, Tree, sources
 from aep_gate.documents.key_files import revocation_problems
 from aep_gate.documents.model import Model
 from aep_gate.documents.parsing import Parsed, parse
 from aep_gate.documents.rulebook import FOLDERS, Layer, Rulebook
+from aep_gate.documents.structure import check_command
 from aep_gate.documents.task_checks import check_task_kind
 from aep_gate.errors import GateError
 from aep_gate.verdict import Problem, errors
@@ -35,6 +36,13 @@ def is_under(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder + "/")
 
 
+def _with_the_other_cause(problem: Problem) -> Problem:
+    """Another tool's project.yaml that shares a key with AEP's is read as AEP's, and then lacks the profile."""
+    if problem.code != "missing_field":
+        return problem
+    return problem._replace(hint=f"{problem.hint}; if this is another tool's file and not AEP's, rename it")
+
+
 class Project:
     def __init__(self, tree: Tree, fetch: Fetch) -> None:
         self.tree = tree
@@ -42,6 +50,17 @@ class Project:
         self._problems: list[Problem] = []
         self._gate = self._settings("gate", GateConfig)
         self._project = self._settings("project", ProjectFile)
+        self.config_source = self._gate.source if self._gate else None
+        self.project_source = self._project.source if self._project else None
+        self._of_another_tool = ""
+        """The path of a project.yaml that is not AEP's."""
+        if self._project and self._project.problems and is_another_tools(self._project.source.data):
+            self._of_another_tool = self._project.source.path
+            self._project = None
+        if self._gate:
+            self._problems += self._gate.problems
+        if self._project:
+            self._problems += map(_with_the_other_cause, self._project.problems)
         self.config = (self._gate and self._gate.document) or NO_CONFIG
         self.project_file = self._project.document if self._project else None
 
@@ -53,13 +72,12 @@ class Project:
         for extra in found[1:]:
             message = f"{found[0].source.path} holds the same settings"
             self._problems.append(extra.source.problem("duplicate_id", message, "keep one of the two files"))
-        self._problems += found[0].problems if found else ()
         return found[0] if found else None
 
     @property
     def exists(self) -> bool:
         """Whether there is any rule file at all."""
-        return any(self.tree.under(place) for place in self.rule_places)
+        return any(self.tree.under(place) for place in self.rule_places if place != self._of_another_tool)
 
     @property
     def config_is_readable(self) -> bool:
@@ -165,6 +183,8 @@ class Project:
             yield from check_reference(book.profiles, self.config.profile, source, ("profile",))
             yield from check_reference(book.step_maps, self.config.checks, source, ("checks",))
             yield from check_reference(book.step_maps, self.config.drive, source, ("drive",))
+            for name, words in self.config.harnesses.items():
+                yield from check_command(words, source, ("harnesses", name))
             for index, rule in enumerate(self.config.paths):
                 yield from check_reference(book.profiles, rule.profile, source, ("paths", index, "profile"))
                 if rule.kind:

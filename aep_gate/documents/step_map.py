@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from aep_gate.documents.identifiers import ArtifactRef, Dotted, Kebab, StateId, ToolName, WorkflowPin
 from aep_gate.documents.model import Count, Flag, Many, Model, Positive, Table, Text, fault
+from aep_gate.documents.patterns import listed_in
 from aep_gate.documents.vocabulary import EvidenceKind
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_][A-Za-z0-9_.-]*)\}")
@@ -77,8 +78,13 @@ class CommandStep(Model):
             yield from PLACEHOLDER.findall(word)
 
 
+def _globs(texts: tuple[str, ...]) -> tuple[str, ...]:
+    globs = tuple(glob for text in texts for glob in listed_in(text))
+    return globs or texts
+
+
 class ScopeRule(Model):
-    paths: Annotated[Many[Text], Field(min_length=1)]
+    paths: Annotated[Many[Text], Field(min_length=1), AfterValidator(_globs)]
     write: Literal["allowed", "partial-only", "denied"]
 
 

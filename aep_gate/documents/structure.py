@@ -1,12 +1,13 @@
 """Checks of one document as a whole. Those that look for something absent need the whole document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from aep_gate.documents.commands import mistakes
 from aep_gate.documents.lifecycle import Lifecycle
 from aep_gate.documents.parsing import Parsed
 from aep_gate.documents.principle import Principle
 from aep_gate.documents.source import KeyPath, Source, suggest
-from aep_gate.documents.step_map import PLACEHOLDERS, LlmStep, OperatorStep, StepMap
+from aep_gate.documents.step_map import PLACEHOLDERS, CommandStep, LlmStep, OperatorStep, StepMap
 from aep_gate.documents.workflow import Workflow, reach
 from aep_gate.verdict import Problem
 
@@ -73,10 +74,17 @@ def check_lifecycle(lifecycle: Lifecycle, parsed: Parsed[Lifecycle]) -> Iterator
                 yield parsed.source.problem("unknown_status", message, hint, (key,), text=status)
 
 
+def check_command(words: Sequence[str], source: Source, at: KeyPath) -> Iterator[Problem]:
+    for index, message, hint, is_certain in mistakes(words):
+        yield source.problem("invalid_command", message, hint, (*at, index), warning=not is_certain)
+
+
 def check_steps(step_map: StepMap, parsed: Parsed[StepMap]) -> Iterator[Problem]:
     source = parsed.source
     for state, entry in step_map.states.items():
         after_llm = not parsed.whole
+        if entry.rollback:
+            yield from check_command(entry.rollback.run, source, ("states", state, "rollback", "run"))
         for index, step in enumerate(entry.steps):
             at = ("states", state, "steps", index)
             for name in () if isinstance(step, OperatorStep) else step.placeholders():
@@ -87,6 +95,8 @@ def check_steps(step_map: StepMap, parsed: Parsed[StepMap]) -> Iterator[Problem]
                     hint = suggest(name, PLACEHOLDERS, f"use {', '.join(PLACEHOLDERS)} or input.<name>")
                     message = f"`{{{name}}}` is not a placeholder"
                     yield source.problem("unknown_placeholder", message, hint, at, text=f"{{{name}}}")
+            if isinstance(step, CommandStep):
+                yield from check_command(step.run, source, (*at, "run"))
             if isinstance(step, LlmStep):
                 after_llm = True
                 if step_map.format.endswith("/2") and not step.judgement and parsed.whole:
