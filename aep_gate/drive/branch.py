@@ -1,18 +1,16 @@
 """The work tree at one moment, seen as `check` would see it once committed: its rules, plans and people."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from hashlib import sha256
-from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.policies import OPERATIONS
 from aep_gate.documents.project import HOME, SIGNED, Project
-from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, ScopeRule
+from aep_gate.documents.step_map import ScopeRule
 from aep_gate.drive.position import Position
 from aep_gate.engine.capabilities import authorize
 from aep_gate.engine.execution import Execution
@@ -29,6 +27,7 @@ from aep_gate.gate.request import Request
 from aep_gate.git.layout import Layout
 from aep_gate.git.repository import Repository
 from aep_gate.git.work_tree import work_commit
+from aep_gate.guard.commands import commands_of_test_steps
 from aep_gate.guard.install import SETTINGS
 from aep_gate.guard.policy import FORMAT, Policy
 from aep_gate.guard.runs import Runs
@@ -170,16 +169,9 @@ class Branch:
         tools = [[pattern, rule.capability] for rule in config.tools for pattern in rule.match]
         state = self.signed_for(lead, states).state
         rules = [(list(rule.paths), str(rule.write)) for rule in scope]
-        return Policy(FORMAT, lead.task.id, state, capabilities, protected, tools, _test_commands(self.rules), rules)
-
-
-def _test_commands(rules: Project) -> list[str]:
-    """How each test step's command begins, up to its first placeholder."""
-    steps = (step for each, _ in rules.book.step_maps.own() for entry in each.states.values() for step in entry.steps)
-    tests = (s for s in steps if isinstance(s, CommandStep) and s.evidence and s.evidence.kind == "test_result")
-    starts = (list(takewhile(lambda word: not PLACEHOLDER.search(word), step.run)) for step in tests)
-    # What follows `sh -c` is any command at all.
-    return sorted({shlex.join(words) for words in starts if words and words[-1] != "-c"})
+        return Policy(
+            FORMAT, lead.task.id, state, capabilities, protected, tools, commands_of_test_steps(self.rules.book), rules
+        )
 
 
 def _now_on(layout: Layout, now: datetime) -> tuple[Branch, list[str]]:

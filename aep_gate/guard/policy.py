@@ -17,6 +17,9 @@ PLANNING = ".engineering/planning/"
 
 _WORK_FOLDERS = (".engineering/", f"{targets.WORKSPACE}/")
 _SECRET = r"(?s)(.*/)?(\.env(\.(?!example$|sample$|template$)[^/]*)?|\.netrc|id_(rsa|ecdsa|ed25519))"
+_PLACEHOLDER = r"\{(?:run_directory|task|transcript|changed_tests|input\.[\w.-]+)\}"
+_COMMAND_COMPARED = 16 * 1024
+"""How much of a command is split into words. Splitting is slow, and only the beginning is compared."""
 _SHELL_SYNTAX = r"[;&|\n()`<>$]+"
 
 
@@ -67,7 +70,7 @@ def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
     parts = [argument]
     if tool in SHELLS:
         parts = [" ".join(part.split()) for part in re.split(_SHELL_SYNTAX, argument)]
-        is_a_test = len(parts) == 1 and any(f"{parts[0]} ".startswith(f"{each} ") for each in policy.test_commands)
+        is_a_test = len(parts) == 1 and _begins_as_one_of(parts[0], policy.test_commands)
         yield "tests.execute" if is_a_test else "command.execute"
     elif tool in READERS:
         yield "repository.read"
@@ -82,6 +85,26 @@ def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
         name, bracket, wanted = pattern.removesuffix(")").partition("(")
         if fnmatchcase(tool, name) and (not bracket or any(fnmatchcase(part, wanted) for part in (argument, *parts))):
             yield capability
+
+
+def _begins_as_one_of(command: str, beginnings: Sequence[str]) -> bool:
+    import shlex
+
+    try:
+        words = shlex.split(command[:_COMMAND_COMPARED])
+    except ValueError:
+        words = command[:_COMMAND_COMPARED].split()
+    for beginning in map(shlex.split, beginnings):
+        if len(beginning) <= len(words) and all(map(_is_word, beginning, words)):
+            return True
+    return False
+
+
+def _is_word(wanted: str, given: str) -> bool:
+    """From a placeholder on, the word may be anything."""
+    wanted = " ".join(wanted.split())
+    placeholder = re.search(_PLACEHOLDER, wanted)
+    return given.startswith(wanted[: placeholder.start()]) if placeholder else given == wanted
 
 
 def _is_private(url: str) -> bool:
