@@ -52,17 +52,19 @@ class Policy(NamedTuple):
 
 def matches(glob: str, path: str) -> bool:
     """A glob from the work tree's root. `*` stays within a name, `**` crosses folders, and `docs/` is `docs/**`."""
-    names, reached = path.split("/"), {0}
-    parts = (glob + "**" * glob.endswith("/")).removeprefix("./").lstrip("/").split("/")
-    for number, part in enumerate(parts, start=1):
-        if part == "**":
-            # At the end it means what is inside a folder, and not a file of the folder's name.
-            reached = set(range(min(reached) + (number == len(parts)), len(names) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
-        if not reached:
-            return False
-    return len(names) in reached
+    # Imported here, since only a write during an llm step has a scope to meet.
+    from wcmatch.glob import BRACE, DOTGLOB, GLOBSTAR, globmatch
+
+    pattern = glob.removeprefix("./").lstrip("/")
+    if pattern.endswith("/"):
+        pattern += "**"
+    return globmatch(path, pattern, flags=GLOBSTAR | DOTGLOB | BRACE)
+
+
+def _covers(glob: str, path: str) -> bool:
+    """A folder's name, with no wildcard at its end, stands for what is in the folder."""
+    names_a_folder = not glob.endswith("/") and "*" not in glob.rpartition("/")[2]
+    return matches(glob, path) or (names_a_folder and matches(f"{glob}/", path))
 
 
 def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
@@ -155,7 +157,7 @@ def _outside_scope(policy: Policy, path: str, whole: bool) -> Refusal | None:
         (number, glob, word)
         for number, (globs, word) in enumerate(policy.scope, start=1)
         for glob in globs
-        if matches(glob, path)
+        if _covers(glob, path)
     )
     if word == "allowed" or (word == "partial-only" and not whole):
         return None
