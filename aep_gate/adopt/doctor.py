@@ -1,14 +1,17 @@
 """`doctor`: what is wrong with a set-up, as it lies on disk."""
 
+import posixpath
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from aep_gate.adopt import hooks, pipelines
+from aep_gate.adopt import hooks, pipelines, reach
+from aep_gate.adopt.diagnosis import Diagnosis, Level
 from aep_gate.adopt.gaps import gaps
 from aep_gate.adopt.origin import PLACEHOLDER
 from aep_gate.adopt.programs import missing_programs
 from aep_gate.adopt.survey import Survey
-from aep_gate.documents.project import SIGNERS, Project
+from aep_gate.documents.key_files import signer_problems
+from aep_gate.documents.no_effect import warnings_for
+from aep_gate.documents.project import HOME, SIGNERS, Project
 from aep_gate.documents.source import Source
 from aep_gate.documents.task import Objective, Task
 from aep_gate.documents.work import Tasks
@@ -20,31 +23,23 @@ from aep_gate.git.repository import Repository
 from aep_gate.report.summary import count, first
 from aep_gate.verdict import errors
 
-OK, WARNING, ERROR = "ok", "warning", "error"
-
-
-class Diagnosis(NamedTuple):
-    """An error stops honest work or the gate itself. A warning may be a choice."""
-
-    id: str
-    level: str
-    detail: str
-    next: str = ""
-
 
 def diagnose(repository: Repository) -> Iterator[Diagnosis]:
     survey = Survey.of(repository)
     project = open_project(survey.tree, repository.root)
     yield _history(repository, project)
     if not project.exists:
-        yield Diagnosis("rules", ERROR, "this repository has no rules", "aep-gate init")
+        yield Diagnosis("rules", Level.ERROR, "this repository has no rules", "aep-gate init")
     elif problems := errors(project.problems):
-        yield Diagnosis("rules", ERROR, f"{count(len(problems), 'problem')}: {problems[0]}", "aep-gate validate")
+        yield Diagnosis("rules", Level.ERROR, f"{count(len(problems), 'problem')}: {problems[0]}", "aep-gate validate")
     else:
         try:
-            yield from _rules(repository, project)
+            yield from _rules(repository, project, survey)
+            yield from _warnings(project)
+            yield from reach.below_the_floor(project, survey)
+            yield from reach.unused(project, survey)
         except GateError as error:
-            yield Diagnosis("rules", ERROR, error.message.partition("\n")[0], error.hint or "aep-gate validate")
+            yield Diagnosis("rules", Level.ERROR, error.message.partition("\n")[0], error.hint or "aep-gate validate")
     yield _hooks(repository, survey)
     yield from _pipelines(survey)
 
@@ -54,16 +49,20 @@ def _history(repository: Repository, project: Project) -> Diagnosis:
     base = repository.branch(named) if named else repository.default_branch()
     if repository.is_shallow:
         detail = "the clone is shallow, so `check` has to fetch before it can find the merge base"
-        return Diagnosis("history", WARNING if repository.remote else ERROR, detail, "git fetch --unshallow")
+        return Diagnosis(
+            "history", Level.WARNING if repository.remote else Level.ERROR, detail, "git fetch --unshallow"
+        )
     if not repository.head:
-        return Diagnosis("history", ERROR, "there is no commit yet", "git commit  # the first one, on the base branch")
+        return Diagnosis(
+            "history", Level.ERROR, "there is no commit yet", "git commit  # the first one, on the base branch"
+        )
     if not base:
         detail = f"the base branch `{named}` is not here" if named else "there is no default branch, main or master"
-        return Diagnosis("history", ERROR, detail, "git fetch  # or name the base under `base` in gate.yaml")
-    return Diagnosis("history", OK, f"the clone is whole, and the base is {base.name}")
+        return Diagnosis("history", Level.ERROR, detail, "git fetch  # or name the base under `base` in gate.yaml")
+    return Diagnosis("history", Level.OK, f"the clone is whole, and the base is {base.name}")
 
 
-def _plans(project: Project) -> Iterator[tuple[Plan, str]]:
+def _plans(project: Project) -> Iterator[tuple[Plan, Level]]:
     """A plan for each floor, then for each task, with the level of a gap in it: a task may be long finished."""
     default = project.floor_profile
     floors = [(rule.profile or default, rule.kind or "feature", rule.facts) for rule in project.config.paths]
@@ -72,23 +71,25 @@ def _plans(project: Project) -> Iterator[tuple[Plan, str]]:
         objective = Objective.model_construct(summary="any change")
         protocol = merged.protocols[-1] if merged else ""
         task = Task.model_construct(id="change", kind=kind, objective=objective, protocol=protocol, profile=profile)
-        yield resolve(project.book, task, Source("gate.yaml"), given={"change.code": True, **facts}), ERROR
+        yield resolve(project.book, task, Source("gate.yaml"), given={"change.code": True, **facts}), Level.ERROR
     tasks = Tasks(project.tree, project)
     for parsed in map(tasks.read, tasks.paths):
-        yield resolve(project.book, parsed.require(), parsed.source), WARNING
+        yield resolve(project.book, parsed.require(), parsed.source), Level.WARNING
 
 
-def _rules(repository: Repository, project: Project) -> Iterator[Diagnosis]:
+def _rules(repository: Repository, project: Project, survey: Survey) -> Iterator[Diagnosis]:
     plans = list(_plans(project))
     profiles = dict.fromkeys(plan.profile.id for plan, _ in plans)
-    yield Diagnosis("rules", OK, f"the rules are valid, and use {', '.join(profiles)}")
+    yield Diagnosis("rules", Level.OK, f"the rules are valid, and use {', '.join(profiles)}")
     selection = select(project, {plan.workflow.id: None for plan, _ in plans if needs_checks(plan.topics)})
     commands = [check.step.run for check in (*selection.on_head, *selection.on_red)]
+    # A committed script that a sparse checkout leaves out is there when the checks run.
+    commands = [words for words in commands if posixpath.normpath(words[0]) not in survey.left_out]
     yield from _programs([*commands, *([("ssh-keygen",)] if project.tree.under(SIGNERS) else [])], repository.root)
 
     # One diagnosis for each thing to add, since one step often satisfies several rules.
     wanting: dict[str, dict[str, None]] = {}
-    levels: dict[str, str] = {}
+    levels: dict[str, Level] = {}
     for plan, level in plans:
         for gap in gaps(project, plan):
             wanting.setdefault(gap.lacking, {})[f"`{gap.requirement}` ({gap.source})"] = None
@@ -98,42 +99,63 @@ def _rules(repository: Repository, project: Project) -> Iterator[Diagnosis]:
         step = f"add {lacking}" if project.book.counts["step_maps"] else "aep-gate init  # writes the step map"
         yield Diagnosis("satisfiable", levels[lacking], detail, step)
     if not wanting:
-        yield Diagnosis("satisfiable", OK, "every rule that needs a check has one")
+        yield Diagnosis("satisfiable", Level.OK, "every rule that needs a check has one")
+
+
+def _warnings(project: Project) -> Iterator[Diagnosis]:
+    """A bad line of `allowed_signers` stops its signer's honest approvals, so here it is an error."""
+    of_signers = set(signer_problems(SIGNERS, project.tree.read(SIGNERS) or b""))
+    for problem in sorted({*project.problems, *warnings_for(project)}):
+        if problem.path.startswith(HOME):
+            level = Level.ERROR if problem in of_signers else Level.WARNING
+            yield Diagnosis("rules", level, f"{problem.path}:{problem.line}: {problem.message}", problem.hint)
 
 
 def _programs(commands: list[tuple[str, ...]], root: str) -> Iterator[Diagnosis]:
     missing = list(dict.fromkeys(missing_programs(list(dict.fromkeys(commands)), root)))
     for program in missing:
-        yield Diagnosis("programs", ERROR, f"`{program}` cannot be found", "install it, or activate its environment")
+        yield Diagnosis(
+            "programs", Level.ERROR, f"`{program}` cannot be found", "install it, or activate its environment"
+        )
     if not missing:
-        yield Diagnosis("programs", OK, "every program that the checks start is installed")
+        yield Diagnosis("programs", Level.OK, "every program that the checks start is installed")
 
 
 def _hooks(repository: Repository, survey: Survey) -> Diagnosis:
     try:
-        config = hooks.read_config(survey.tree.read(hooks.CONFIG) or b"")
+        configs = hooks.configs(survey)
     except GateError as error:
-        return Diagnosis("hooks", ERROR, error.message, error.hint)
-    if not hooks.runs_the_gate(config):
-        return Diagnosis("hooks", WARNING, f"{hooks.CONFIG} has none of the gate's hooks", "aep-gate init")
-    if stages := hooks.missing_stages(repository):
-        detail = f"these git hooks are not installed: {', '.join(stages)}"
-        return Diagnosis("hooks", WARNING, detail, hooks.install_command(config))
-    return Diagnosis("hooks", OK, "the git hooks are installed")
+        return Diagnosis("hooks", Level.ERROR, error.message, error.hint)
+    with_the_gate = [config for config in configs if config.runs_the_gate]
+    first_config = configs[0].path if configs else hooks.CONFIG
+    if not with_the_gate:
+        return Diagnosis("hooks", Level.WARNING, f"{first_config} has none of the gate's hooks", "aep-gate init")
+    install = with_the_gate[0].install_command
+    scripts = hooks.installed(repository)
+    for stage, script in scripts.items():
+        path = hooks.config_read_by(script, first_config)
+        if path and path not in (config.path for config in with_the_gate):
+            detail = f"the {stage} hook reads {path}, and the gate's hooks are only in {with_the_gate[0].path}"
+            return Diagnosis("hooks", Level.WARNING, detail, "aep-gate init" if path == first_config else install)
+    if missing := [stage for stage in hooks.STAGES if stage not in scripts]:
+        return Diagnosis("hooks", Level.WARNING, f"these git hooks are not installed: {', '.join(missing)}", install)
+    return Diagnosis("hooks", Level.OK, "the git hooks are installed")
 
 
 def _pipelines(survey: Survey) -> Iterator[Diagnosis]:
     running = pipelines.running_the_gate(survey)
     if not running:
-        yield Diagnosis("workflow", WARNING, "no CI file runs the gate, and hooks can be skipped", "aep-gate init")
+        yield Diagnosis(
+            "workflow", Level.WARNING, "no CI file runs the gate, and hooks can be skipped", "aep-gate init"
+        )
         return
     if unfilled := [path for path in running if PLACEHOLDER in survey.text(path)]:
         detail = f"{', '.join(unfilled)} does not say where the gate's repository is"
-        yield Diagnosis("workflow", ERROR, detail, "aep-gate init --source OWNER/REPO@REV")
+        yield Diagnosis("workflow", Level.ERROR, detail, "aep-gate init --source OWNER/REPO@REV")
     else:
-        yield Diagnosis("workflow", OK, f"the gate runs in {', '.join(running)}")
+        yield Diagnosis("workflow", Level.OK, f"the gate runs in {', '.join(running)}")
     if unowned := pipelines.unowned(survey, running):
         detail = f"no code owner protects {', '.join(unowned)}, so a pull request can change its own gate"
-        yield Diagnosis("code-owners", WARNING, detail, pipelines.how_to_protect(survey, unowned))
+        yield Diagnosis("code-owners", Level.WARNING, detail, pipelines.how_to_protect(survey, unowned))
     else:
-        yield Diagnosis("code-owners", OK, "code owners cover the CI files that run the gate")
+        yield Diagnosis("code-owners", Level.OK, "code owners cover the CI files that run the gate")

@@ -1,82 +1,113 @@
-"""The gate's entries in a pre-commit config. They are added as text, so comments and layout stay."""
+"""The configs of pre-commit and prek, and which of them each git hook reads."""
 
 import os
+import posixpath
 import re
-import textwrap
-from typing import Any
+import tomllib
+from typing import Any, NamedTuple
 
+from aep_gate.adopt.survey import Survey, table
 from aep_gate.documents.yaml_reader import YamlError, read_yaml
 from aep_gate.errors import GateError
 from aep_gate.git import setup
 from aep_gate.git.repository import Repository
 
 CONFIG = ".pre-commit-config.yaml"
+"""The only one that pre-commit reads, unless it is told otherwise."""
 STAGES = ("pre-commit", "pre-push", "pre-merge-commit")
 
-_REPOS = re.compile(r"""(?m)^\ufeff?["']?repos["']?[ \t]*:([ \t]*\[[ \t]*\])?.*\n""")
-# The list runs to the next line that starts a key or ends the document.
-_NEXT_KEY = re.compile(r"(?m)^(?![ \t\r\n#]|-\s)|\Z")
+_PREK_ORDER = ("prek.toml", CONFIG, ".pre-commit-config.yml", "pyproject.toml", "Cargo.toml")
+"""prek reads the first of these that holds a config, and no other."""
+_TABLES = {
+    "pyproject.toml": (("tool", "prek"),),
+    "Cargo.toml": (("package", "metadata", "prek"), ("workspace", "metadata", "prek")),
+}
+_NAMED_CONFIG = re.compile(r"""--config[= ]["']?([^\s"')]+)""")
 
 
-def read_config(data: bytes) -> dict[str, Any]:
+class HookConfig(NamedTuple):
+    path: str
+    data: bytes
+    settings: dict[str, Any]
+    table: tuple[str, ...] = ()
+    """Where the settings lie, in a manifest that also holds other things."""
+
+    @staticmethod
+    def read(path: str, data: bytes) -> "HookConfig":
+        content = _content(path, data)
+        keys = next((keys for keys in _TABLES.get(path, ()) if keys[-1] in table(content, *keys[:-1])), ())
+        settings = table(content, *keys) if keys else content
+        if not isinstance(settings, dict) or not isinstance(settings.get("repos") or [], list):
+            raise GateError(f"{path}:1: it must be a mapping with a list under `repos`", "see pre-commit's manual")
+        return HookConfig(path, data, settings, keys)
+
+    @property
+    def is_toml(self) -> bool:
+        return self.path.endswith(".toml")
+
+    @property
+    def repos(self) -> list[Any]:
+        return self.settings.get("repos") or []
+
+    @property
+    def runs_the_gate(self) -> bool:
+        for repo in self.repos:
+            hooks = table(repo).get("hooks")
+            for hook in map(table, hooks if isinstance(hooks, list) else ()):
+                if any(str(hook.get(key)).startswith(("aep-gate-", "aep-gate ")) for key in ("id", "entry")):
+                    return True
+        return False
+
+    @property
+    def install_command(self) -> str:
+        command = "prek install" if self.is_toml else "pre-commit install"
+        if not self.is_toml and self.path != CONFIG:
+            command += f" -c {self.path}"
+        installed_by_default = str(self.settings.get("default_install_hook_types"))
+        if all(stage in installed_by_default for stage in STAGES):
+            return command
+        return command + "".join(f" -t {stage}" for stage in STAGES)
+
+
+def _content(path: str, data: bytes) -> Any:
     try:
-        config = read_yaml(data) or {}
+        return tomllib.loads(data.decode("utf-8-sig")) if path.endswith(".toml") else read_yaml(data) or {}
     except YamlError as error:
-        raise GateError(f"{CONFIG}:{error.line}: {error.message}", error.hint) from None
-    if not isinstance(config, dict) or not isinstance(config.get("repos") or [], list):
-        raise GateError(f"{CONFIG}:1: it must be a mapping with a list under `repos`", "see pre-commit's manual")
-    return config
+        raise GateError(f"{path}:{error.line}: {error.message}", error.hint) from None
+    except (ValueError, RecursionError) as error:
+        raise GateError(f"cannot read {path}: {error}", "repair it, then run this again") from None
 
 
-def runs_the_gate(config: dict[str, Any]) -> bool:
-    return bool(re.search(r"'(id|entry)': 'aep-gate[- ]", repr(config.get("repos"))))
+def configs(survey: Survey) -> list[HookConfig]:
+    """Those that exist, beginning with the one that prek reads."""
+    found = []
+    for path in _PREK_ORDER:
+        data = survey.tree.read(path)
+        if data is None or (path in _TABLES and b"prek" not in data):
+            continue
+        config = HookConfig.read(path, data)
+        if config.table or path not in _TABLES:
+            found.append(config)
+    return found
 
 
-def with_entry(data: bytes, entry: str) -> bytes | None:
-    """The config with `entry` as the last of its `repos`, or None if its layout leaves no safe place for it."""
-    before = read_config(data)
-    settings = {}
-    if "default_install_hook_types" not in before:
-        settings["default_install_hook_types"] = list(STAGES)
-        if before.get("repos") and "default_stages" not in before:
-            # A hook that names no stage would otherwise run again at each stage that is now installed.
-            settings["default_stages"] = ["pre-commit", "manual"]
-    newline = "\r\n" if b"\r\n" in data else "\n"
-    text = data.decode(errors="surrogateescape")
-    text += newline * (text[-1:] not in ("", "\n")) + f"repos:{newline}" * ("repos" not in before)
-    key = _REPOS.search(text)
-    following = key and _NEXT_KEY.search(text, key.end())
-    if not key or not following:
-        return None
-    lines = text[key.end() : following.start()].splitlines(keepends=True)
-    while lines and (not lines[-1].strip() or lines[-1].startswith("#")):
-        lines.pop()
-    items = "".join(lines)
-    first = re.search(r"(?m)^( *)-\s", items)
-    added = textwrap.indent(entry, first[1] if first else "  ")
-    added += "".join(f"{name}: [{', '.join(values)}]\n" for name, values in settings.items())
-    heading = key[0].replace(key[1] or "", "", 1)
-    pieces = (text[: key.start()], heading, items, added.replace("\n", newline), text[key.end() + len(items) :])
-    edited = "".join(pieces).encode(errors="surrogateescape")
-    wanted = {**before, **settings, "repos": [*(before.get("repos") or ()), *read_yaml(entry.encode())]}
-    try:
-        return edited if read_yaml(edited) == wanted else None
-    except YamlError:
-        return None
-
-
-def missing_stages(repository: Repository) -> list[str]:
-    """The git hooks that do not call pre-commit, prek or the gate."""
+def installed(repository: Repository) -> dict[str, str]:
+    """The script of each git hook that calls pre-commit, prek or the gate."""
     folder = setup.hooks_folder(repository)
+    scripts = {}
+    for stage in STAGES:
+        path = folder / stage
+        if path.is_file() and os.access(path, os.X_OK):
+            script = path.read_text(errors="replace")
+            if re.search(r"hook-impl|pre[-_]commit run|\bprek\b|aep-gate", script):
+                scripts[stage] = script
+    return scripts
 
-    def is_installed(stage: str) -> bool:
-        script = folder / stage
-        is_program = script.is_file() and os.access(script, os.X_OK)
-        return is_program and bool(re.search(rb"hook-impl|pre[-_]commit run|\bprek\b|aep-gate", script.read_bytes()))
 
-    return [stage for stage in STAGES if not is_installed(stage)]
-
-
-def install_command(config: dict[str, Any]) -> str:
-    is_default = all(stage in str(config.get("default_install_hook_types")) for stage in STAGES)
-    return "pre-commit install" + ("" if is_default else "".join(f" -t {stage}" for stage in STAGES))
+def config_read_by(script: str, first: str) -> str | None:
+    """The config that a hook's script reads, where prek would choose `first`. None if it calls the gate itself."""
+    if named := _NAMED_CONFIG.search(script):
+        return posixpath.normpath(named[1])
+    if re.search(r"\bprek\b", script):
+        return first
+    return CONFIG if re.search(r"hook-impl|pre[-_]commit run", script) else None

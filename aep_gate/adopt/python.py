@@ -1,5 +1,6 @@
-"""Python projects: pytest, ruff and mypy, under pip, uv or Poetry."""
+"""Python projects: pytest or unittest, ruff and mypy, under pip, uv or Poetry."""
 
+import posixpath
 import re
 import shlex
 import shutil
@@ -12,24 +13,30 @@ _SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.in
 _MANIFESTS = (*_SETTINGS, "setup.py", "requirements.txt")
 _OTHER_MANIFESTS = ("package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts")
 _TEST = r"(.*/)?(test_[^/]*|[^/]*_test)\.py"
+_UNITTEST_FILE = rf"{_TEST}|(.*/)?tests?\.py"
+_NEEDS_PYTEST = re.compile(r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*(\((object)?\))?:)")
+_SYNC_THE_MEMBERS = "The checks need every member of the workspace installed: uv sync --all-packages"
 _REQUIREMENTS = r"([\w.-]*requirements[\w.-]*|requirements/[\w.-]+|tests?/requirements)\.txt"
 _SET_UP_PYTHON = "actions/setup-python@v6"
 
 
 def detect(survey: Survey) -> Stack | None:
     # A helper script's test does not make a project in another language a Python one.
-    signs = (survey.has(*_MANIFESTS), bool(survey.matching(_TEST)))
+    unittest_options = _unittest_options(survey)
+    signs = (survey.has(*_MANIFESTS), bool(survey.matching(_TEST)) or unittest_options is not None)
     if not (all(signs) if survey.has(*_OTHER_MANIFESTS) else any(signs)):
         return None
     pyproject = survey.settings("pyproject.toml")
     # A sync in a scratch checkout would point the project's own environment at that checkout.
-    launcher = ("uv", "run", "--no-sync") if survey.has("uv.lock") else ()
+    launcher = ("uv", "run", "--no-sync") if _uses_uv(survey, pyproject) else ()
     python = (*launcher, "python" if launcher or shutil.which("python") else "python3", "-m")
     report = f"{RUN_DIRECTORY}/pytest.xml"
     pytest = (*python, "pytest", f"--junitxml={report}")
     # A few test files never reach the whole suite's coverage threshold.
     uncovered = ("--no-cov",) if re.search(r"addopts\s*=[^=]*--cov\b", survey.text(*_SETTINGS)) else ()
     tests = Tool("pytest", pytest, report, (*pytest, *uncovered, CHANGED_TESTS))
+    if unittest_options is not None:
+        tests = Tool("unittest", (*python, "unittest", "discover", *unittest_options))
     linters = []
     if "ruff" in table(pyproject, "tool") or survey.has("ruff.toml", ".ruff.toml"):
         sarif = f"{RUN_DIRECTORY}/ruff.sarif"
@@ -38,7 +45,42 @@ def detect(survey: Survey) -> Stack | None:
         linters.append(Tool("ruff", (*launcher, *words), sarif))
     if (targets := _mypy_targets(survey, pyproject)) is not None:
         linters.append(Tool("mypy", (*python, "mypy", *targets)))
-    return Stack(tests, tuple(linters), tuple(_set_up(survey, pyproject, [tool.name for tool in (tests, *linters)])))
+    to_install = [tool.name for tool in (tests, *linters) if tool.name != "unittest"]
+    note = _SYNC_THE_MEMBERS if _is_uv_workspace(pyproject) else ""
+    return Stack(tests, tuple(linters), tuple(_set_up(survey, pyproject, to_install)), note)
+
+
+def _is_uv_workspace(pyproject: Any) -> bool:
+    return "workspace" in table(pyproject, "tool", "uv")
+
+
+def _uses_uv(survey: Survey, pyproject: Any) -> bool:
+    return survey.has("uv.lock") or _is_uv_workspace(pyproject)
+
+
+def _unittest_options(survey: Survey) -> list[str] | None:
+    """What makes `unittest discover` find every test. None for a project that needs pytest."""
+    files = survey.matching(_UNITTEST_FILE)
+    settings = survey.text(*_MANIFESTS, *survey.matching(_REQUIREMENTS))
+    if not files or "pytest" in settings or survey.matching(r"(.*/)?(conftest\.py|\.?pytest\.(ini|toml))"):
+        return None
+    code = survey.text(*files)
+    if "unittest" not in code or "TestCase" not in code or _NEEDS_PYTEST.search(code):
+        return None
+    # Discovery begins in one folder, goes down only into packages, and takes one pattern of names.
+    starts = {_above_the_packages(survey, path) for path in files}
+    if len(starts) > 1:
+        return None
+    options = [] if starts == {""} else ["-s", *starts]
+    has_usual_names = all(posixpath.basename(path).startswith("test") for path in files)
+    return options if has_usual_names else [*options, "-p", "*test*.py"]
+
+
+def _above_the_packages(survey: Survey, path: str) -> str:
+    folder = posixpath.dirname(path)
+    while folder and survey.has(f"{folder}/__init__.py"):
+        folder = posixpath.dirname(folder)
+    return folder
 
 
 def _mypy_targets(survey: Survey, pyproject: Any) -> list[str] | None:
@@ -58,10 +100,14 @@ def _set_up(survey: Survey, pyproject: Any, tools: list[str]) -> Iterator[JobSte
         **{("--group", name): str(each) for name, each in table(pyproject, "dependency-groups").items()},
         **{("--extra", name): str(each) for name, each in table(pyproject, "project", "optional-dependencies").items()},
     }
-    if survey.has("uv.lock"):
+    if _uses_uv(survey, pyproject):
+        sync = ["uv", "sync", "--locked"] if survey.has("uv.lock") else ["uv", "sync"]
+        if _is_uv_workspace(pyproject):
+            # Otherwise uv leaves out the members that the root does not depend on.
+            sync.append("--all-packages")
         chosen, missing = _providers(offers, tools)
         yield {"uses": "astral-sh/setup-uv@v7"}
-        yield {"run": shlex.join(("uv", "sync", "--locked", *(word for pair in chosen for word in pair)))}
+        yield {"run": shlex.join((*sync, *(word for pair in chosen for word in pair)))}
         if missing:
             yield {"run": shlex.join(("uv", "pip", "install", *missing))}
         return
@@ -70,7 +116,8 @@ def _set_up(survey: Survey, pyproject: Any, tools: list[str]) -> Iterator[JobSte
     if survey.has("poetry.lock"):
         yield {"run": "pipx install poetry"}
         yield {"run": "poetry install --all-extras --all-groups"}
-        yield {"run": shlex.join(("poetry", "run", "pip", "install", *tools))}
+        if tools:
+            yield {"run": shlex.join(("poetry", "run", "pip", "install", *tools))}
         yield {"run": 'echo "$(poetry env info --path)/bin" >> "$GITHUB_PATH"'}
         return
     offers |= {("-r", path): survey.text(path) for path in survey.matching(_REQUIREMENTS)}
@@ -83,7 +130,8 @@ def _set_up(survey: Survey, pyproject: Any, tools: list[str]) -> Iterator[JobSte
     if any(option == "--group" for option, _ in chosen):
         yield {"run": "python -m pip install --upgrade pip"}
     others = (word for pair in chosen if pair[0] != "--extra" for word in pair)
-    yield {"run": shlex.join(("python", "-m", "pip", "install", *own, *others, *missing))}
+    if wanted := (*own, *others, *missing):
+        yield {"run": shlex.join(("python", "-m", "pip", "install", *wanted))}
 
 
 def _providers(offers: dict[tuple[str, str], str], tools: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:

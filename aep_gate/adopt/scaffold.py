@@ -7,19 +7,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aep_gate.adopt import hooks, pipelines, stacks, texts
+from aep_gate.adopt.hook_edits import with_entry
+from aep_gate.adopt.hooks import HookConfig
 from aep_gate.adopt.origin import PLACEHOLDER, Origin
 from aep_gate.adopt.programs import missing_programs
+from aep_gate.adopt.step_edits import with_test_command
 from aep_gate.adopt.survey import Stack, Survey
 from aep_gate.documents.config import DEFAULT_PROFILE
+from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.key_files import lists_key, plain_text
 from aep_gate.documents.project import HOME, SIGNERS, Project
 from aep_gate.documents.source import suggest
+from aep_gate.documents.step_map import StepMap
 from aep_gate.errors import GateError
 from aep_gate.gate.commit_range import project_at
 from aep_gate.gate.rules_source import open_project
 from aep_gate.gate.selection import step_maps
 from aep_gate.git import setup
 from aep_gate.git.repository import Repository
+from aep_gate.verdict import InvalidError, errors
 
 GATE = f"{HOME}/gate.yaml"
 STEP_MAP = f"{HOME}/drivers/checks.yaml"
@@ -55,7 +61,7 @@ def adopt(repository: Repository, wishes: Wishes) -> Adoption:
     found = stacks.detect(survey, wishes.test_command)
     adoption = Adoption([tool.name for stack in found for tool in stack.tools])
     _add_config(adoption, repository, project, wishes.profile)
-    _add_step_map(adoption, repository, project, found)
+    _add_step_map(adoption, repository, project, found, wishes.test_command)
     if wishes.signer:
         _add_signer(adoption, survey, wishes.signer)
     _add_hooks(adoption, repository, survey, wishes.origin)
@@ -79,15 +85,22 @@ def _add_config(adoption: Adoption, repository: Repository, project: Project, pr
         # An AEP project's own profile stays in force.
         "profile": profile or ("" if project.project_file else DEFAULT_PROFILE),
     }
-    text = texts.gate_config({key: value for key, value in settings.items() if value})
+    # Prose never needs more than the floor does.
+    prose_profile = "gate.docs" if (profile or project.floor_profile) == "gate.docs" else "gate.checks"
+    text = texts.gate_config({key: value for key, value in settings.items() if value}, prose_profile)
     adoption.edits.append(Edit(GATE, "created", text.encode()))
 
 
-def _add_step_map(adoption: Adoption, repository: Repository, project: Project, found: list[Stack]) -> None:
+def _add_step_map(
+    adoption: Adoption, repository: Repository, project: Project, found: list[Stack], test_command: tuple[str, ...]
+) -> None:
     profile = project.book.profile(project.floor_profile)
     own = [path for path in project.tree.under(f"{HOME}/drivers") if path.endswith((".yaml", ".yml", ".json"))]
     if own or (profile and profile.workflow and step_maps(project, [profile.workflow])):
-        adoption.edits += [Edit(path, "kept") for path in own]
+        edits = {path: Edit(path, "kept") for path in own}
+        if test_command and (edit := _replace_test_command(project, test_command)):
+            edits[edit.path] = edit
+        adoption.edits += edits.values()
     elif any(stack.tests for stack in found):
         text = texts.step_map(project.config.checks or "checks", found)
         adoption.edits.append(Edit(STEP_MAP, "created", text.encode()))
@@ -97,6 +110,26 @@ def _add_step_map(adoption: Adoption, repository: Repository, project: Project, 
             adoption.steps.append(f"Install what the checks run, or activate its environment: {', '.join(missing)}")
     else:
         adoption.steps.append("No test runner was found. Name yours: aep-gate init --test-command 'make check'")
+
+
+def _replace_test_command(project: Project, command: tuple[str, ...]) -> Edit | None:
+    if errors(project.book.problems):
+        raise InvalidError(project.book.problems, "the test command can be replaced once the rules can be read")
+    step_map = _map_of_checks(project)
+    source = project.book.step_maps.loaded[step_map.id].source
+    if not source.path.startswith(f"{HOME}/"):
+        raise GateError(f"the checks come from the shared step map {source.path}", "change the test command there")
+    workflow = project.book.workflows.get(split_ref(step_map.workflow)[0])
+    edited = with_test_command(step_map, source, workflow.before_implementation() if workflow else (), command)
+    return Edit(source.path, "updated", edited) if edited else None
+
+
+def _map_of_checks(project: Project) -> StepMap:
+    profile = project.book.profile(project.floor_profile)
+    found = step_maps(project, [split_ref(profile.workflow)[0]]) if profile and profile.workflow else []
+    if not found:
+        raise GateError("no step map gives the checks", "name one under `checks` in gate.yaml")
+    return found[0]
 
 
 def _add_signer(adoption: Adoption, survey: Survey, line: str) -> None:
@@ -112,17 +145,27 @@ def _add_signer(adoption: Adoption, survey: Survey, line: str) -> None:
 
 
 def _add_hooks(adoption: Adoption, repository: Repository, survey: Survey, origin: Origin | None) -> None:
-    data, entry = survey.tree.read(hooks.CONFIG), texts.hook_entry(origin)
-    edit = Edit(hooks.CONFIG, "kept", data or b"")
-    if not hooks.runs_the_gate(hooks.read_config(edit.content)):
-        is_link = os.path.islink(os.path.join(repository.root, hooks.CONFIG))
-        if not is_link and (edited := hooks.with_entry(edit.content, entry)):
-            edit = Edit(hooks.CONFIG, "created" if data is None else "updated", edited)
-        else:
-            adoption.steps.append(f"{hooks.CONFIG} cannot be edited safely. Add this under `repos`:\n{entry.rstrip()}")
-    adoption.edits.append(edit)
-    if hooks.missing_stages(repository):
-        adoption.steps.append(f"Install the hooks: {hooks.install_command(hooks.read_config(edit.content))}")
+    """The entry goes into the config that prek reads, and into pre-commit's too if there is one."""
+    existing = hooks.configs(survey)
+    # A new YAML file would make prek ignore a config in pyproject.toml, so one is written only where there is none.
+    configs = existing[:1] + [config for config in existing[1:] if config.path == hooks.CONFIG]
+    entry = texts.hook_entry(origin)
+    edits = []
+    for config in configs or [HookConfig.read(hooks.CONFIG, b"")]:
+        edit = Edit(config.path, "kept", config.data)
+        if not config.runs_the_gate:
+            is_link = os.path.islink(os.path.join(repository.root, config.path))
+            edited = None if is_link else with_entry(config, entry)
+            if edited:
+                edit = Edit(config.path, "updated" if existing else "created", edited)
+            else:
+                adoption.steps.append(
+                    f"{config.path} cannot be edited safely. Add this under `repos`:\n{entry.rstrip()}"
+                )
+        edits.append(edit)
+    adoption.edits += edits
+    if len(hooks.installed(repository)) < len(hooks.STAGES):
+        adoption.steps.append(f"Install the hooks: {HookConfig.read(edits[0].path, edits[0].content).install_command}")
 
 
 def _add_workflow(

@@ -40,13 +40,42 @@ class Stack(NamedTuple):
         return (self.tests, *self.linters) if self.tests else self.linters
 
 
+class _SparseCheckout:
+    """The files on disk, and the committed ones that a sparse checkout leaves out."""
+
+    def __init__(self, on_disk: Tree, committed: Tree, left_out: Collection[str]) -> None:
+        self._on_disk = on_disk
+        self._committed = committed
+        self._left_out = left_out
+
+    def read(self, path: str) -> bytes | None:
+        data = self._on_disk.read(path)
+        if data is None and path in self._left_out:
+            return self._committed.read(path)
+        return data
+
+    def under(self, path: str) -> list[str]:
+        left_out = [each for each in self._committed.under(path) if each in self._left_out]
+        return sorted({*self._on_disk.under(path), *left_out})
+
+    def is_link(self, path: str) -> bool:
+        return False
+
+
 class Survey(NamedTuple):
     tree: Tree
     files: Collection[str]
+    left_out: Collection[str]
+    """The files that a sparse checkout does not put on disk."""
 
     @staticmethod
     def of(repository: Repository) -> "Survey":
-        return Survey(Folder(repository.root), frozenset(project_files(repository)))
+        tree: Tree = Folder(repository.root)
+        tagged = repository.git.paths("ls-files", "-z", "-t")
+        left_out = {entry.removeprefix("S ") for entry in tagged if entry.startswith("S ")}
+        if left_out and repository.head:
+            tree = _SparseCheckout(tree, repository.snapshot(repository.head), left_out)
+        return Survey(tree, frozenset(project_files(repository)), left_out)
 
     def has(self, *paths: str) -> bool:
         return any(path in self.files for path in paths)

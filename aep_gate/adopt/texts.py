@@ -11,6 +11,16 @@ from aep_gate import builtin
 from aep_gate.adopt.origin import Origin
 from aep_gate.adopt.survey import JobStep, Stack
 
+INSTRUCTION_FILES = (
+    # Where the file system ignores case, an agent that asks for CLAUDE.md gets claude.md.
+    *("[Cc][Ll][Aa][Uu][Dd][Ee].md", "[Aa][Gg][Ee][Nn][Tt][Ss].md", "[Gg][Ee][Mm][Ii][Nn][Ii].md"),
+    *("CLAUDE.*.md", "AGENTS.*.md", "AGENT.md", "QWEN.md", "WARP.md", "CRUSH.md", "SKILL.md"),
+    *("copilot-instructions.md", "*.instructions.md", "*.prompt.md", "*.agent.md", "*.chatmode.md"),
+    # Rules, commands and skills lie in hidden folders such as .claude, .cursor and .windsurf.
+    "/docs/**/.*/**",
+)
+"""The files that coding agents take instructions from, at any depth, as patterns."""
+
 _CHECKOUT = {"uses": "actions/checkout@v5", "with": {"persist-credentials": False}}
 
 
@@ -23,8 +33,12 @@ def _dump(value: object, *, flow: bool = False) -> str:
     return text.removesuffix("...\n").rstrip()
 
 
-def gate_config(settings: Mapping[str, str]) -> str:
-    return _template("gate.yaml", settings=_dump(dict(settings)) if settings else "")
+def gate_config(settings: Mapping[str, str], prose_profile: str) -> str:
+    exclusions = ", ".join(f'"!{pattern}"' for pattern in INSTRUCTION_FILES)
+    indent = " " * 12
+    lines = textwrap.fill(exclusions, 116, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+    text = _dump(dict(settings)) if settings else ""
+    return _template("gate.yaml", settings=text, instructions=lines, prose_profile=prose_profile)
 
 
 def step_map(name: str, stacks: Sequence[Stack]) -> str:

@@ -9,6 +9,7 @@ from aep_gate.adopt import origin
 from aep_gate.adopt.scaffold import Wishes, adopt
 from aep_gate.adopt.signers import signer_line
 from aep_gate.cli import options, output
+from aep_gate.errors import GateError
 from aep_gate.git.repository import Repository
 from aep_gate.git.setup import user_email
 from aep_gate.guard.install import install_guard
@@ -44,6 +45,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.principal and not arguments.signer:
+        raise GateError("--as says whose key --signer is, and there is no --signer", "give the public key too")
     repository = Repository()
     signer = arguments.signer and signer_line(arguments.signer, arguments.principal, user_email(repository))
     source = origin.given(arguments.source) if arguments.source else origin.installed()

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from aep_gate.adopt.survey import Survey
 from aep_gate.adopt.task_files import task_files
 from aep_gate.cli import options, output
 from aep_gate.cli.workspace import project_root
@@ -21,8 +22,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    root = project_root() or Repository().root
-    project = open_project(Folder(root), root)
+    if root := project_root():
+        project = open_project(Folder(root), root)
+    else:
+        # The rules may be committed and left out by a sparse checkout.
+        repository = Repository()
+        root = repository.root
+        project = open_project(Survey.of(repository).tree, root)
     files = task_files(project, arguments.id, arguments.kind, arguments.profile, plan=arguments.plan)
     written = [file for file in files if file.text]
     for path, text in written:

@@ -1,6 +1,6 @@
 import pytest
 
-from support.adoption import HOOKS, WORKFLOW, adopted, ungoverned
+from support.adoption import HOOKS, WORKFLOW, adopted, init, ungoverned
 from support.repos import CONFIG, FEATURE, STEPS, lint_step, pytest_step, run, step, step_map, task
 
 PROFILE = "id: ours\ntitle: Ours\nprotocol: adp/1\nextends: gate.docs\nprinciples: ours\n"
@@ -116,3 +116,33 @@ def test_path_floors_and_tasks_are_examined_too(project):
     found = findings(project(config="paths: [{match: /auth/, profile: gate.critical}]", files=files), "satisfiable")
     assert [each["level"] for each in found if "tests-kept" in each["detail"]] == ["error"]
     assert [each["level"] for each in found if "static_analysis" in each["next"]] == ["warning"]
+
+
+def test_a_sparse_checkout_has_the_same_rules(tmp_path):
+    repo = adopted(tmp_path)
+    whole = repo.gate("doctor")
+    repo.git("sparse-checkout", "set", "--sparse-index", "tests")
+    assert not (repo.path / CONFIG).exists()
+    assert repo.gate("doctor") == whole
+    assert {each["action"] for each in init(repo)["files"]} == {"kept"}
+    assert repo.gate("start", "T-1").status == 0
+    assert "gate.test-first" in repo.read(".engineering/tasks/T-1.yaml")
+
+
+@pytest.mark.parametrize(
+    ("files", "level", "saying"),
+    [
+        ({".engineering/allowed_signers": "rae@example.com\n"}, "error", "allowed_signers:1: the line holds no"),
+        ({STEPS: step_map({"kind": "command", "run": ["true"]}, pytest_step())}, "warning", "never runs it"),
+        ({".engineering/allowed-signers": ""}, "warning", "does not read .engineering/allowed-signers"),
+        ({".engineering/principles/a.yaml": "{id: a, title: A, evidence: diff}"}, "warning", "never in force"),
+    ],
+)
+def test_rules_that_do_nothing_are_named(project, files, level, saying):
+    (found,) = findings(project(files=files), "rules")
+    assert (found["level"], saying in found["detail"]) == (level, True)
+
+
+def test_a_path_rule_that_matches_no_file_is_named(project):
+    (found,) = findings(project(config="paths: [{match: /tests/}, {match: /Tests/}]"), "paths")
+    assert "rule 2 under `paths`" in found["detail"]

@@ -6,7 +6,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aep_gate.adopt import hooks, origin, texts
+from aep_gate.adopt import origin, texts
+from aep_gate.adopt.hook_edits import with_entry
+from aep_gate.adopt.hooks import HookConfig
 from support.adoption import HOOKS, PYTHON, SOURCE, WORKFLOW, adopted, init, installed_from, ungoverned
 from support.repos import BROKEN, CONFIG, FEATURE, STEPS, UNTESTED, Repo, gate, run
 
@@ -29,8 +31,7 @@ def test_a_project_is_gated_with_nothing_typed(tmp_path, signers):
     repo.restart().commit(BROKEN).approve().check().blocks("checks-pass", "false")
     repo.restart().commit(UNTESTED).approve().check().blocks("test-first", "false")
     repo.restart().commit({"README.md": "# Calculator\n", "docs/use.md": "Add.\n"}).check().passes()
-    repo.restart().commit({"uv.lock": "version = 1\n"}).check().passes()
-    for path in ("AGENTS.md", "docs/use.md/conf.py", "uv.lock/run.py"):
+    for path in ("AGENTS.md", "docs/use.md/conf.py"):
         repo.restart().commit({path: "skip = True\n"}).check().blocks("peer-approval")
 
 
@@ -82,6 +83,8 @@ def test_an_unknown_stack_asks_for_the_command(tmp_path):
         (["--source", "aep-gate"], {}, "OWNER/REPO@REV"),
         (["--source", "a/b@${{ secrets.X }}"], {}, "OWNER/REPO@REV"),
         (["--signer", "ssh-ed25519 AAAA"], {}, "not one SSH public key"),
+        (["--as", "rae@example.com"], {}, "there is no --signer"),
+        ([], {"prek.toml": "[[repos\n"}, "cannot read prek.toml"),
         (["--signer", "absent.pub"], {}, "cannot read absent.pub"),
         (["--test-command", "sh -c 'oops"], {}, "no closing quotation"),
         ([], {"package.json": "{\n,}"}, "package.json: Expecting property name enclosed in double quotes: line 2"),
@@ -153,10 +156,10 @@ def test_a_config_that_cannot_be_edited_is_left_alone(tmp_path):
 )
 def test_any_usual_layout_gains_the_hooks_and_loses_nothing(start, repos, indent, end, newline):
     text = (start + repos.format(indent) + end).replace("\n", newline)
-    edited = hooks.with_entry(text.encode(), texts.hook_entry(None))
+    edited = with_entry(HookConfig.read(HOOKS, text.encode()), texts.hook_entry(None))
     before, after = yaml.safe_load(text) or {}, yaml.safe_load(edited)
     assert after["repos"][:-1] == (before.pop("repos", None) or [])
-    assert hooks.runs_the_gate(after)
+    assert HookConfig.read(HOOKS, edited).runs_the_gate
     assert before.items() <= after.items()
     assert all(line[line.index("#") :] in edited.decode() for line in text.splitlines() if "#" in line)
     assert "\r" not in text or edited.count(b"\r\n") == edited.count(b"\n")
