@@ -30,7 +30,7 @@ REMEMBERED = "Remembered: checks that passed earlier on this tree and environmen
 
 def propose(repository: Repository, request: Request, forge: Forge | None = None) -> Proposal:
     """Steps 1 to 3, which are all that signing a record or finding the branch's task takes."""
-    return Proposal(repository, find_range(repository, request, forge or checkout_forge()), request.task)
+    return Proposal(repository, find_range(repository, request, forge or checkout_forge()), request.task, request.now)
 
 
 def judge(proposal: Proposal, request: Request, forge: Forge | None = None) -> Verdict:
@@ -47,7 +47,7 @@ def judge(proposal: Proposal, request: Request, forge: Forge | None = None) -> V
         return _without_rules(proposal, rules, people)
 
     artifacts = Artifacts(proposal, rules)
-    plans = resolve_plans(rules, proposal.binding, proposal.paths, artifacts.added, people.waivers)
+    plans = resolve_plans(rules, proposal.binding, proposal.paths, artifacts.added, people.waivers, proposal.submodules)
     topics = plans.topics | artifacts.evidence_asked()
     observed = gather(proposal, rules, plans, topics, request)
     observed.claimed += [path for path in _claimed_in(proposal) if path not in observed.claimed]
@@ -175,7 +175,9 @@ def _notes(
 
 def _is_timeless(proposal: Proposal, request: Request, forge: Forge | None, people: People, rules: Project) -> bool:
     """Whether the verdict follows from the commits alone."""
-    reads_clock = people.waivers or people.attested or any(each.when for each, _ in rules.book.lifecycles.own())
+    # A waiver ends, and so may a signer's key.
+    is_signed = proposal.signatures.valid or proposal.signatures.faults
+    reads_clock = is_signed or people.attested or any(each.when for each, _ in rules.book.lifecycles.own())
     is_of_trees = proposal.trusted.follows_from_its_tree and proposal.proposed.follows_from_its_tree
     is_of_a_job = forge is not None and forge.change.occasion is not Occasion.CHECKOUT
     return is_of_trees and not (is_of_a_job or request.names_files or request.task or reads_clock)

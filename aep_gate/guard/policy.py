@@ -17,6 +17,9 @@ PLANNING = ".engineering/planning/"
 
 _WORK_FOLDERS = (".engineering/", f"{targets.WORKSPACE}/")
 _SECRET = r"(?s)(.*/)?(\.env(\.(?!example$|sample$|template$)[^/]*)?|\.netrc|id_(rsa|ecdsa|ed25519))"
+_PLACEHOLDER = r"\{(?:run_directory|task|transcript|changed_tests|input\.[\w.-]+)\}"
+_COMMAND_COMPARED = 16 * 1024
+"""How much of a command is split into words. Splitting is slow, and only the beginning is compared."""
 _SHELL_SYNTAX = r"[;&|\n()`<>$]+"
 
 
@@ -49,17 +52,19 @@ class Policy(NamedTuple):
 
 def matches(glob: str, path: str) -> bool:
     """A glob from the work tree's root. `*` stays within a name, `**` crosses folders, and `docs/` is `docs/**`."""
-    names, reached = path.split("/"), {0}
-    parts = (glob + "**" * glob.endswith("/")).removeprefix("./").lstrip("/").split("/")
-    for number, part in enumerate(parts, start=1):
-        if part == "**":
-            # At the end it means what is inside a folder, and not a file of the folder's name.
-            reached = set(range(min(reached) + (number == len(parts)), len(names) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
-        if not reached:
-            return False
-    return len(names) in reached
+    # Imported here, since only a write during an llm step has a scope to meet.
+    from wcmatch.glob import BRACE, DOTGLOB, GLOBSTAR, globmatch
+
+    pattern = glob.removeprefix("./").lstrip("/")
+    if pattern.endswith("/"):
+        pattern += "**"
+    return globmatch(path, pattern, flags=GLOBSTAR | DOTGLOB | BRACE)
+
+
+def _covers(glob: str, path: str) -> bool:
+    """A folder's name, with no wildcard at its end, stands for what is in the folder."""
+    names_a_folder = not glob.endswith("/") and "*" not in glob.rpartition("/")[2]
+    return matches(glob, path) or (names_a_folder and matches(f"{glob}/", path))
 
 
 def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
@@ -67,7 +72,7 @@ def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
     parts = [argument]
     if tool in SHELLS:
         parts = [" ".join(part.split()) for part in re.split(_SHELL_SYNTAX, argument)]
-        is_a_test = len(parts) == 1 and any(f"{parts[0]} ".startswith(f"{each} ") for each in policy.test_commands)
+        is_a_test = len(parts) == 1 and _begins_as_one_of(parts[0], policy.test_commands)
         yield "tests.execute" if is_a_test else "command.execute"
     elif tool in READERS:
         yield "repository.read"
@@ -82,6 +87,26 @@ def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
         name, bracket, wanted = pattern.removesuffix(")").partition("(")
         if fnmatchcase(tool, name) and (not bracket or any(fnmatchcase(part, wanted) for part in (argument, *parts))):
             yield capability
+
+
+def _begins_as_one_of(command: str, beginnings: Sequence[str]) -> bool:
+    import shlex
+
+    try:
+        words = shlex.split(command[:_COMMAND_COMPARED])
+    except ValueError:
+        words = command[:_COMMAND_COMPARED].split()
+    for beginning in map(shlex.split, beginnings):
+        if len(beginning) <= len(words) and all(map(_is_word, beginning, words)):
+            return True
+    return False
+
+
+def _is_word(wanted: str, given: str) -> bool:
+    """From a placeholder on, the word may be anything."""
+    wanted = " ".join(wanted.split())
+    placeholder = re.search(_PLACEHOLDER, wanted)
+    return given.startswith(wanted[: placeholder.start()]) if placeholder else given == wanted
 
 
 def _is_private(url: str) -> bool:
@@ -132,7 +157,7 @@ def _outside_scope(policy: Policy, path: str, whole: bool) -> Refusal | None:
         (number, glob, word)
         for number, (globs, word) in enumerate(policy.scope, start=1)
         for glob in globs
-        if matches(glob, path)
+        if _covers(glob, path)
     )
     if word == "allowed" or (word == "partial-only" and not whole):
         return None
