@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, StrEnum
 from typing import NamedTuple
 
 from aep_gate.errors import GateError
@@ -50,26 +50,124 @@ class Finding(NamedTuple):
         return f"{place}: {self.message}" if place else self.message
 
 
+class TopicKind(StrEnum):
+    FACT = "fact"
+    EVIDENCE = "evidence"
+    ARTIFACT = "artifact"
+    REVIEW = "review"
+    APPROVAL = "approval"
+    VERIFIER = "verifier"
+
+
+class Topic(NamedTuple):
+    """One thing that a requirement depends on. `documents/catalogue.py` says what can settle each."""
+
+    kind: TopicKind
+    name: str
+    """A fact's path, a kind of evidence or artifact, a review's subject, an approval's id, or a verifier."""
+
+    @staticmethod
+    def fact(path: str) -> Topic:
+        return Topic(TopicKind.FACT, path)
+
+    @staticmethod
+    def evidence(kind: str) -> Topic:
+        return Topic(TopicKind.EVIDENCE, kind)
+
+    def __str__(self) -> str:
+        return self.name if self.kind is TopicKind.FACT else f"{self.kind}:{self.name}"
+
+
+class OriginKind(StrEnum):
+    GATE = "gate"
+    PRINCIPLE = "principle"
+    COMPLETION = "completion"
+    TRANSITION = "transition"
+    STATE = "state"
+    FAILURE_POLICY = "failure_policy"
+    """The precondition of a rollback, which only `drive` evaluates."""
+
+
+class Origin(NamedTuple):
+    """Where a row's requirement comes from."""
+
+    kind: OriginKind
+    name: str = ""
+
+    @staticmethod
+    def of_principle(principle: str) -> Origin:
+        return Origin(OriginKind.PRINCIPLE, principle)
+
+    @staticmethod
+    def of_state(state: str) -> Origin:
+        return Origin(OriginKind.STATE, state)
+
+    @staticmethod
+    def of_transition(start: str, end: str) -> Origin:
+        return Origin(OriginKind.TRANSITION, f"{start} -> {end}")
+
+    @property
+    def principle(self) -> str:
+        """The principle's id, or empty text for any other origin."""
+        return self.name if self.kind is OriginKind.PRINCIPLE else ""
+
+    def __str__(self) -> str:
+        if self.kind is OriginKind.FAILURE_POLICY:
+            # Its name already says which document holds the policy.
+            return self.name
+        return f"{self.kind} {self.name}" if self.name else str(self.kind)
+
+
+GATE = Origin(OriginKind.GATE)
+COMPLETION = Origin(OriginKind.COMPLETION)
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """One requirement and whether it holds."""
 
     requirement: str
     truth: Truth
-    source: str
+    origin: Origin
     detail: str = ""
     next: str = ""
     id: str = ""
     """What a waiver names: the principle, or the gate row's own id."""
     advisory: bool = False
     waived: bool = False
-    topics: tuple[tuple[str, Truth], ...] = ()
-    """The unmet parts: fact paths, or `evidence:<kind>` and the like, each with its own truth."""
+    topics: tuple[tuple[Topic, Truth], ...] = ()
+    """The unmet parts, each with its own truth."""
     findings: tuple[Finding, ...] = ()
+    title: str = ""
+    """The title of the principle that the row comes from. Other rows have none."""
+    unobserved: tuple[Topic, ...] = ()
+    """The facts among `topics` that have no value at all."""
+    has_alternatives: bool = False
+    """Whether an unmet `or` is among the parts, so that the row can hold without every topic being settled."""
+    condition: Truth | None = None
+    """On the row `if P then …`, the truth of P. On any other row, None."""
+
+    @property
+    def source(self) -> str:
+        """The origin as reports print it."""
+        return str(self.origin)
 
     @property
     def blocks(self) -> bool:
         return self.truth is not Truth.TRUE and not self.advisory and not self.waived
+
+    @property
+    def unmet_topics(self) -> list[Topic]:
+        return [topic for topic, _ in self.topics]
+
+    @property
+    def is_conditional(self) -> bool:
+        return self.condition is not None
+
+    @property
+    def is_switched_off(self) -> bool:
+        """Whether it is a conditional whose condition is false, so that nothing under it is required."""
+        return self.condition is Truth.FALSE
 
 
 class Problem(NamedTuple):

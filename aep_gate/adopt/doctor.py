@@ -11,11 +11,12 @@ from aep_gate.adopt.survey import Survey
 from aep_gate.documents.project import SIGNERS, Project
 from aep_gate.documents.source import Source
 from aep_gate.documents.task import Objective, Task
+from aep_gate.documents.topics import needs_checks
 from aep_gate.documents.work import Tasks
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
 from aep_gate.gate.rules_source import open_project
-from aep_gate.gate.selection import needs_checks, select
+from aep_gate.gate.selection import select
 from aep_gate.git.repository import Repository
 from aep_gate.report.summary import count, first
 from aep_gate.verdict import errors

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.predicates import Defined, Group, Not, Predicate, fact_paths
 from aep_gate.documents.project import SIGNERS, Project
 from aep_gate.documents.requirements import Requirements
+from aep_gate.documents.topics import any_settled_by
 from aep_gate.engine.logic import truth_of
 from aep_gate.engine.plan import Plan
-from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, evidence_behind, select
-from aep_gate.verdict import Truth
-
-# What the gate works out for itself, and the verifier that it names.
-_OWN_RECORDS = {"diff": "git", "specification": "artifact-validator"}
+from aep_gate.gate.selection import select
+from aep_gate.gate.supply import Supply, missing_step
+from aep_gate.verdict import Topic, Truth
 
 
 class Gap(NamedTuple):
@@ -23,91 +23,78 @@ class Gap(NamedTuple):
 
 
 def gaps(rules: Project, plan: Plan) -> Iterator[Gap]:
-    supply = _Supply(rules, plan)
+    finder = _GapFinder(rules, plan, _supply(rules, plan))
     for principle in plan.principles:
         source = f"principle {principle.id}"
         for requirements in principle.requirement_sets():
-            yield from supply.unmet(requirements, source)
+            yield from finder.gaps_in(requirements, source, principle.id)
         for asked in principle.verification:
-            if evidence_behind(f"verifier:{asked.verifier}") and asked.verifier not in supply.verifiers():
-                yield Gap(source, f"{asked.verifier} must run", f"a step with `verifier: {asked.verifier}`")
+            if lacking := missing_step(asked.topic, finder.supply):
+                yield Gap(source, str(asked), lacking)
     for requirements in plan.profile.completion:
-        yield from supply.unmet(requirements, f"profile {plan.profile.id}")
+        yield from finder.gaps_in(requirements, f"profile {plan.profile.id}")
     for requirements in plan.workflow.requirement_sets(ways_back=False):
-        yield from supply.unmet(requirements, f"workflow {plan.workflow.id}")
+        yield from finder.gaps_in(requirements, f"workflow {plan.workflow.id}")
 
 
-class _Supply:
-    """What the step map gives. Each `lacks` method says what is missing, or nothing."""
+def _supply(rules: Project, plan: Plan) -> Supply:
+    """What `check` would run for this plan. It replays the tests only if a rule asks for that."""
+    selection = select(rules, [plan.workflow.id])
+    replayed = selection.on_red if any_settled_by(Settler.REPLAY, plan.topics) else []
+    return Supply(
+        on_head=[check.evidence for check in selection.on_head],
+        on_red=[check.evidence for check in replayed],
+        shards=rules.config.shards,
+    )
 
-    def __init__(self, rules: Project, plan: Plan) -> None:
-        self.rules = rules
-        self.plan = plan
-        self.selection = select(rules, [plan.workflow.id])
-        self.offered = [check.evidence for check in self.selection.on_head]
-        # A suite under `shards` arrives as reports from other jobs.
-        self.sharded = set(rules.config.shards)
 
-    def verifiers(self, kind: str | None = None) -> set[str]:
-        pairs = [*_OWN_RECORDS.items(), *((each.kind, each.verifier) for each in self.offered)]
-        pairs += [("static_analysis", "static-analyzer")] * ("static-analysis" in self.sharded)
-        pairs += [("test_result", "test-runner")] * bool(self.sharded - {"static-analysis", "coverage"})
-        return {verifier for offered, verifier in pairs if kind in (None, offered)}
+class _GapFinder(NamedTuple):
+    """Each `_missing_` method says what would have to be added, or gives empty text."""
 
-    def unmet(self, requirements: Requirements, source: str) -> Iterator[Gap]:
-        found = [(str(each), self._lacks(each)) for each in requirements.predicates]
+    rules: Project
+    plan: Plan
+    supply: Supply
+
+    def gaps_in(self, requirements: Requirements, source: str, principle: str = "") -> Iterator[Gap]:
+        found = []
+        for predicate in requirements.predicates:
+            found.append(Gap(source, str(predicate), self._missing_for(predicate)))
         for needed in requirements.evidence:
-            is_derived = source == "principle provenance-tracking" and needed.kind == "verification"
-            if needed.at_least and not is_derived and evidence_behind(f"evidence:{needed.kind}"):
-                found.append((str(needed), self._lacks_kind(needed.kind, needed.verifier)))
-        found += [(str(each), self._lacks_approver(each.approval)) for each in requirements.approvals]
+            if needed.at_least:
+                lacking = missing_step(needed.topic, self.supply, principle=principle, verifier=needed.verifier)
+                found.append(Gap(source, str(needed), lacking))
+        for asked in requirements.approvals:
+            found.append(Gap(source, str(asked), self._missing_approver(asked.approval)))
         for conditional in requirements.conditional:
             if truth_of(conditional.when, self.plan.facts, self.plan.protocol.scales) is not Truth.FALSE:
-                found.append((f"if {conditional.when} then …", self._lacks(conditional.when)))
-                yield from self.unmet(conditional.require, source)
-        yield from (Gap(source, requirement, lacking) for requirement, lacking in found if lacking)
+                found.append(Gap(source, str(conditional), self._missing_for(conditional.when)))
+                yield from self.gaps_in(conditional.require, source, principle)
+        yield from (gap for gap in found if gap.lacking)
 
-    def _lacks(self, predicate: Predicate, *, negated: bool = False) -> str:
+    def _missing_for(self, predicate: Predicate, *, negated: bool = False) -> str:
         if isinstance(predicate, Not):
-            return self._lacks(predicate.inner, negated=not negated)
+            return self._missing_for(predicate.inner, negated=not negated)
         if isinstance(predicate, Group):
-            parts = [self._lacks(part, negated=negated) for part in predicate.parts]
-            one_is_enough = (predicate.word == "or") != negated
-            return "" if one_is_enough and not all(parts) else next(filter(None, parts), "")
+            return self._missing_for_group(predicate, negated=negated)
         if isinstance(predicate, Defined) and negated:
+            # `missing(x)` holds precisely when nothing produces x.
             return ""
-        return next(filter(None, map(self._lacks_fact, fact_paths(predicate))), "")
+        for path in fact_paths(predicate):
+            lacking = missing_step(Topic.fact(path), self.supply)
+            if lacking and path not in self.plan.facts:
+                return lacking
+        return ""
 
-    def _lacks_fact(self, path: str) -> str:
-        kind = evidence_behind(path)
-        if not kind or path in self.plan.facts:
+    def _missing_for_group(self, group: Group, *, negated: bool) -> str:
+        of_each_part = [self._missing_for(part, negated=negated) for part in group.parts]
+        lacking = [text for text in of_each_part if text]
+        some_part_can_hold = len(lacking) < len(of_each_part)
+        if not lacking or (some_part_can_hold and group.is_choice(negated=negated)):
             return ""
-        family, _, rest = path.partition(".")
-        tests = [each for each in self.offered if each.kind == "test_result"]
-        if family == "coverage":
-            is_met = "coverage" in self.sharded or any(each.coverage for each in self.offered)
-            return "" if is_met else "a step with a `coverage` report"
-        if path in LOST_TEST_TOPICS:
-            return "" if self.sharded or any(each.junit for each in tests) else "a test step with a `junit` report"
-        if path in REPLAY_TOPICS:
-            return "" if self.sharded or self.selection.on_red else self._lacks_suite("unit")
-        if family == "tests" or family.endswith(("_tests", "_suite")):
-            return self._lacks_suite(rest.partition(".")[0] if family == "tests" else family.rpartition("_")[0])
-        return self._lacks_kind(kind)
+        return lacking[0]
 
-    def _lacks_suite(self, suite: str) -> str:
-        # A step that writes its own records may name any suite in them.
-        suites = {
-            each.suite or (suite if each.record else "unit") for each in self.offered if each.kind == "test_result"
-        }
-        is_met = suite in suites | self.sharded or (suite == "contract" and self.verifiers("contract_result"))
-        return "" if is_met else f"a step with `kind: test_result, suite: {suite}`"
-
-    def _lacks_kind(self, kind: str, verifier: str | None = None) -> str:
-        speaking = self.verifiers(kind)
-        is_met = verifier in speaking if verifier else speaking
-        return "" if is_met else f"a step with `kind: {kind}{f', verifier: {verifier}' if verifier else ''}`"
-
-    def _lacks_approver(self, approval: str) -> str:
-        is_met = approval == "change" or self.rules.config.approvers.get(approval) or self.rules.tree.read(SIGNERS)
-        return "" if is_met else f"`approvers: {{{approval}: [LOGIN]}}` in gate.yaml, or a signer"
+    def _missing_approver(self, approval: str) -> str:
+        # Whoever approves the change itself grants the approval `change`.
+        if approval == "change" or self.rules.config.approvers.get(approval) or self.rules.tree.read(SIGNERS):
+            return ""
+        return f"`approvers: {{{approval}: [LOGIN]}}` in gate.yaml, or a signer"

@@ -11,6 +11,7 @@ from aep_gate.documents.parsing import parse
 from aep_gate.documents.project import Project
 from aep_gate.documents.source import Source, suggest
 from aep_gate.documents.task import Task
+from aep_gate.documents.topics import needs_a_specification
 from aep_gate.documents.vocabulary import RETIRED_STATUSES, lineage
 from aep_gate.documents.work import PLANNING, TASKS, Store, Tasks
 from aep_gate.engine.plan import Plan, resolve
@@ -19,12 +20,6 @@ from aep_gate.verdict import InvalidError, errors
 from aep_gate.workplans.layout import OWN_HOME, PLAN, TaskFolder
 from aep_gate.workplans.targets import TASK_HOMES
 
-_ASKS_FOR_A_SPECIFICATION = (
-    "specification.",
-    "evidence:specification",
-    "artifact:specification",
-    "artifact.specification",
-)
 _SPECIFICATION = """\
 ---
 {front}---
@@ -78,7 +73,7 @@ def task_files(project: Project, name: str, kind: str | None, profile: str | Non
     elif project.tree.under(path):
         raise GateError(f"{path} holds another task", "choose another id, or rename that file")
     files = [TaskFile(path, "" if name in tasks.by_id else asked)]
-    if any(topic.startswith(_ASKS_FOR_A_SPECIFICATION) for each in plans for topic in each.topics):
+    if any(needs_a_specification(topic) for each in plans for topic in each.topics):
         files.append(next(_specifications(project, plans[0].task)))
     return [*files, _plan(project, name)] if plan else files
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from aep_gate.cli import memo, options, output, progress
+from aep_gate.documents.topics import meaning_of
 from aep_gate.forge.github.event import current_event
 from aep_gate.gate.judge import judge, propose
 from aep_gate.gate.request import Request
@@ -14,10 +15,6 @@ from aep_gate.verdict import Row, Truth, Verdict
 _INVALID = ("documents-valid", "task-valid")
 # What is false only until the work is finished, or until a person has looked at it.
 _UNFINISHED_ROWS = ("change-exists", "no-objection", "workflow-complete")
-_UNFINISHED_TOPICS = (
-    *("review", "approval", "test.first_result", "evidence.", "required_evidence."),
-    *("specification.", "artifact", "plan.steps.", "verify."),
-)
 
 
 def _suite_and_glob(text: str) -> tuple[str, str]:
@@ -103,6 +100,6 @@ def fails(verdict: Verdict, level: str) -> bool:
 def _is_a_fault(row: Row) -> bool:
     wrong = [topic for topic, truth in row.topics if truth is Truth.FALSE]
     is_unfinished = row.id in _UNFINISHED_ROWS or (
-        wrong and all(topic.startswith(_UNFINISHED_TOPICS) for topic in wrong)
+        wrong and all(meaning_of(topic).false_is_unfinished for topic in wrong)
     )
     return row.truth is Truth.FALSE and not is_unfinished

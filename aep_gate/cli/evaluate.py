@@ -25,7 +25,7 @@ def show(execution: Execution, form: str) -> None:
 
 
 def _row(row: Row) -> dict[str, Any]:
-    kind, _, name = row.source.partition(" ")
+    kind, name = row.origin.kind.value, row.origin.name
     source = {"kind": kind, kind: name} if name else {"kind": kind}
     return {
         "source": source,
@@ -56,12 +56,12 @@ def _text(execution: Execution) -> Iterator[str]:
     yield "transitions"
     if not execution.moves:
         yield "  (none: this state is terminal)"
-    for transition, rows in execution.moves:
-        blockers = [row for row in rows if row.blocks]
+    for move in execution.moves:
+        transition = move.transition
+        blockers = [row for row in move.rows if row.blocks]
         yield f"  {transition.origin} -> {transition.to} [{'blocked' if blockers else 'permitted'}]"
         for row in blockers:
-            is_guard = row is rows[0] and row.requirement == str(transition.when)
-            yield from [f"      guard: {row.requirement}"] if is_guard else _lines(row, "      ")
+            yield from [f"      guard: {row.requirement}"] if row is move.guard else _lines(row, "      ")
     yield f"Task {'complete' if execution.is_complete else 'incomplete'} in `{execution.state}`:"
     for row in execution.completion:
         yield from _lines(row, "  ")

@@ -67,6 +67,10 @@ class Group:
     word: str
     parts: tuple[Predicate, ...]
 
+    def is_choice(self, *, negated: bool) -> bool:
+        """Whether one part is enough to make the group true, or under a `not`, to make it false."""
+        return self.word == ("and" if negated else "or")
+
     def __str__(self) -> str:
         if not self.parts:
             return "always" if self.word == "and" else "never"

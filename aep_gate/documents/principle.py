@@ -12,6 +12,7 @@ from aep_gate.documents.policies import NO_POLICY, FailurePolicy, Restrictions
 from aep_gate.documents.predicate_parser import Condition
 from aep_gate.documents.predicates import ALWAYS
 from aep_gate.documents.requirements import NOTHING, EvidenceRequirement, Requirements
+from aep_gate.verdict import Topic, TopicKind
 
 
 class Timing(NamedTuple):
@@ -64,6 +65,10 @@ class Timed(Model):
         return self
 
     @property
+    def has_timing(self) -> bool:
+        return bool(self.before or self.during or self.always)
+
+    @property
     def timing(self) -> Timing:
         if moment := self.before or self.during:
             scope = "phase" if moment.phase else "state"
@@ -87,6 +92,13 @@ class VerificationRequirement(Timed, Shorthand):
     claim: Kebab | None = None
     subject_kind: Kebab | None = None
     subject: ArtifactRef | None = None
+
+    @property
+    def topic(self) -> Topic:
+        return Topic(TopicKind.VERIFIER, self.verifier)
+
+    def __str__(self) -> str:
+        return f"{self.verifier} must run"
 
 
 def _by_timing(value: Any) -> Any:

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from aep_gate.documents.facts import PLAN_FAMILIES
+from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.identifiers import FactPattern, Kebab, ProtocolRef, ToolName
 from aep_gate.documents.model import Many, Model, Positive, Table, Text, spelt
 from aep_gate.documents.policies import Capability, FailurePolicy
+from aep_gate.documents.topics import settler_of
 from aep_gate.documents.vocabulary import EvidenceKind
+from aep_gate.verdict import Topic
 
 _LISTS = ("capabilities", "approval_floor", "evidence_kinds", "verifiers", "artifact_kinds", "phases", "observables")
 
@@ -35,8 +37,10 @@ class Protocol(Model):
         return f"{self.id}/{self.version}"
 
     def observes(self, path: str) -> bool:
-        # The plan principle is in force under every protocol.
-        return path.startswith(PLAN_FAMILIES) or bool(self._observable.fullmatch(path))
+        if self._observable.fullmatch(path):
+            return True
+        # The principle that holds a branch to its work plan is in force under every protocol.
+        return settler_of(Topic.fact(path)) is Settler.WORK_PLAN
 
     @cached_property
     def _observable(self) -> re.Pattern[str]:

@@ -11,8 +11,9 @@ from pydantic import BeforeValidator, model_validator
 from aep_gate.documents.identifiers import ArtifactRef, Kebab, ToolName
 from aep_gate.documents.model import Count, Flag, Many, Model, Shorthand, Text, fault, spelt
 from aep_gate.documents.predicate_parser import Condition
-from aep_gate.documents.predicates import Predicate
+from aep_gate.documents.predicates import Predicate, fact_paths
 from aep_gate.documents.vocabulary import ArtifactStatus, Disposition, EvidenceKind, RelationKind
+from aep_gate.verdict import Topic, TopicKind
 
 MAX_HORIZON_DAYS = 3650
 
@@ -42,6 +43,10 @@ class EvidenceRequirement(Shorthand):
         if self.horizon and not self.at_least:
             raise fault("invalid_horizon", "a horizon beside `at_least: 0` can never fire", "remove one of them")
         return self
+
+    @property
+    def topic(self) -> Topic:
+        return Topic(TopicKind.EVIDENCE, self.kind)
 
     def __str__(self) -> str:
         return _phrase(
@@ -78,6 +83,10 @@ class ArtifactRequirement(Shorthand):
     fresh: Flag = True
     relation: RelationRequirement | None = None
 
+    @property
+    def topic(self) -> Topic:
+        return Topic(TopicKind.ARTIFACT, self.kind)
+
     def __str__(self) -> str:
         return _phrase(
             f"artifact {self.kind}",
@@ -102,6 +111,10 @@ class ReviewRequirement(Shorthand):
             raise fault("missing_field", "the review names nothing to review", "add `subject_kind` or `subject`")
         return self
 
+    @property
+    def topic(self) -> Topic:
+        return Topic(TopicKind.REVIEW, self.subject or self.subject_kind or "")
+
     def __str__(self) -> str:
         subject = self.subject or f"a {self.subject_kind}"
         return _phrase(f"review of {subject} is {self.result}", self.human and "(by a person)")
@@ -113,6 +126,10 @@ class ApprovalRequirement(Shorthand):
     approval: Kebab = spelt("approval", "id")
     human: Flag = False
 
+    @property
+    def topic(self) -> Topic:
+        return Topic(TopicKind.APPROVAL, self.approval)
+
     def __str__(self) -> str:
         return _phrase(f"approval {self.approval}", self.human and "(by a person)")
 
@@ -120,6 +137,9 @@ class ApprovalRequirement(Shorthand):
 class Conditional(Model):
     when: Condition
     require: Requirements = spelt("require", "requires")
+
+    def __str__(self) -> str:
+        return f"if {self.when} then …"
 
 
 class Advisory(Model):
@@ -178,6 +198,14 @@ class Requirements(Model):
         for inner in self.nested():
             yield from inner.predicates
             yield from (conditional.when for conditional in inner.conditional)
+
+    def topics(self) -> Iterator[Topic]:
+        """All that evaluating this set may depend on."""
+        for condition in self.conditions():
+            yield from map(Topic.fact, fact_paths(condition))
+        for inner in self.nested():
+            for group in (inner.evidence, inner.artifacts, inner.reviews, inner.approvals):
+                yield from (needed.topic for needed in group)
 
 
 NOTHING = Requirements.model_construct()

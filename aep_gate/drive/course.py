@@ -1,7 +1,6 @@
 """The step map as a run walks it, and the reasons to refuse one before anything has run."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
@@ -24,14 +23,12 @@ from aep_gate.drive.branch import Branch
 from aep_gate.drive.harness import program_of
 from aep_gate.drive.position import Place
 from aep_gate.errors import GateError
-from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, evidence_behind, step_maps
-from aep_gate.verdict import InvalidError, Problem, Row, Truth
+from aep_gate.gate.selection import step_maps
+from aep_gate.gate.supply import Supply, missing_step
+from aep_gate.verdict import InvalidError, Problem, Row, Topic, Truth
 
 _NOT_ACTED_ON = ("concurrent", "depends_on", "circuit_breaker", "commands")
 _OF_THE_WORLD = ("deployment_result", "metric_observation", "health_observation", "trace_conformance", "artifact")
-_NAMES_A_SUITE = re.compile(r"tests\.([^.]+)\.|([^.]+)_tests\.|(regression)_suite\.")
-# What the gate derives for itself, with no step.
-_DERIVED = ("specification.", "evidence:specification", "verifier:artifact-validator")
 
 
 class Course(NamedTuple):
@@ -118,7 +115,9 @@ def refuse_unfit(course: Course, branch: Branch, inputs: Mapping[str, str], unme
             wanted.update(part.placeholders() if isinstance(part, CommandStep | LlmStep) else ())
     for row in {row.requirement: row for row in unmet}.values():
         if lacking := _lacking(course, row):
-            message = f"no step can produce {', '.join(lacking)}, which `{row.requirement}` needs [{row.source}]"
+            message = (
+                f"no step can produce {', '.join(map(str, lacking))}, which `{row.requirement}` needs [{row.source}]"
+            )
             problems.append(
                 source.problem("unproducible", message, "add a command step with that evidence", ("states",))
             )
@@ -161,25 +160,14 @@ def _faults(
             yield "unknown_harness", "harness", f"the harness's program `{program}` is not installed", "put it on PATH"
 
 
-def _lacking(course: Course, row: Row) -> list[str]:
+def _lacking(course: Course, row: Row) -> list[Topic]:
     """The parts of a row that only a step could observe, and that none does. One way through an `or` is enough."""
-    lacking = [topic for topic, truth in row.topics if truth is Truth.UNKNOWN and not _is_produced(course, row, topic)]
-    return [] if " or " in row.requirement and len(lacking) < len(row.topics) else lacking
-
-
-def _is_produced(course: Course, row: Row, topic: str) -> bool:
-    kind, family = evidence_behind(topic), topic.partition(".")[0]
-    if not kind or topic.startswith(_DERIVED) or (row.id, kind) == ("provenance-tracking", "verification"):
-        return True
-    roles = ("red",) if topic in REPLAY_TOPICS else ("check", "observation", *(["red"] * (topic == "test.exists")))
-    offered = [evidence for _, evidence in course.evidence(*roles).values()]
-    if kind == "any":
-        return any(topic == f"verifier:{each.verifier}" for each in offered)
-    if family == "coverage" or topic in LOST_TEST_TOPICS:
-        return any(each.coverage if family == "coverage" else each.junit for each in offered)
-    suite = next(filter(None, named.groups())) if (named := _NAMES_A_SUITE.match(topic)) else ""
-    return any(
-        (each.kind == kind and (not suite or bool(each.record and not each.suite) or suite == (each.suite or "unit")))
-        or (suite, each.kind) == ("contract", "contract_result")
-        for each in offered
+    supply = Supply(
+        on_head=[evidence for _, evidence in course.evidence("check", "observation").values()],
+        on_red=[evidence for _, evidence in course.evidence("red").values()],
     )
+    unknown = [topic for topic, truth in row.topics if truth is Truth.UNKNOWN]
+    lacking = [topic for topic in unknown if missing_step(topic, supply, principle=row.origin.principle)]
+    if row.has_alternatives and len(lacking) < len(row.topics):
+        return []
+    return lacking

@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import NoReturn
 
+from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.policies import FailurePolicy
 from aep_gate.documents.step_map import CommandStep, LlmStep
+from aep_gate.documents.topics import TEST_EXISTS, any_settled_by, settler_of
 from aep_gate.documents.workflow import Transition
 from aep_gate.drive import steps
 from aep_gate.drive.branch import Branch, Terms
@@ -19,14 +21,12 @@ from aep_gate.engine.execution import Move
 from aep_gate.engine.rows import predicate_row
 from aep_gate.errors import GateError
 from aep_gate.gate.assess import goal
-from aep_gate.gate.selection import REPLAY_TOPICS
 from aep_gate.git.repository import Repository
 from aep_gate.guard.runs import Event, Runs, Trail
 from aep_gate.report.summary import count
 from aep_gate.runner.check_runner import Watcher
-from aep_gate.verdict import Row, Truth
+from aep_gate.verdict import Origin, OriginKind, Row, Truth
 
-_A_PERSONS = ("review", "approval", "verifier:human", "evidence:review", "evidence:approval")
 _RESUME = "aep-gate drive resume  # after putting this right"
 
 Clock = Callable[[], datetime]
@@ -47,7 +47,8 @@ def start(
         terms = terms._replace(task=terms.task or (binding.task.id if binding.is_named else None))
         initial = course.workflow.initial
         fresh = Position({}, [initial], [initial])
-        replays = not Standing(branch, course, fresh, trail).topics.isdisjoint({*REPLAY_TOPICS, "test.exists"})
+        topics = Standing(branch, course, fresh, trail).topics
+        replays = TEST_EXISTS in topics or any_settled_by(Settler.REPLAY, topics)
         course = with_a_red_step(course) if replays else course
         refuse_unfit(course, branch, inputs, Standing(branch, course, fresh, trail).ahead)
         pinned = {"map": course.map.id, "map_digest": course.digest, "replays": replays, "terms": terms._asdict()}
@@ -147,7 +148,7 @@ def _decide(drive: Drive, standing: Standing, *, may_repeat: bool) -> None:
 
 
 def _is_a_persons(row: Row) -> bool:
-    return bool(row.topics) and all(topic.startswith(_A_PERSONS) for topic, _ in row.topics)
+    return bool(row.topics) and all(settler_of(topic) is Settler.PERSON for topic in row.unmet_topics)
 
 
 def _plain(rows: Sequence[Row]) -> list[Event]:
@@ -228,7 +229,8 @@ def _roll_back(
     drive: Drive, standing: Standing, policy: FailurePolicy, reason: str, rule: str, rows: list[Event]
 ) -> NoReturn:
     execution, state = standing.executions[0], drive.position.state
-    precondition = predicate_row(policy.precondition, rule, execution.ledger, execution.facts)
+    origin = Origin(OriginKind.FAILURE_POLICY, rule)
+    precondition = predicate_row(policy.precondition, origin, execution.ledger, execution.facts)
     command = drive.course.states[state].rollback
     if precondition.blocks:
         _refuse(drive, "roll back", [precondition])

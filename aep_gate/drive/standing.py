@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.records import Record, Records
+from aep_gate.documents.topics import any_settled_by
 from aep_gate.drive.branch import Branch
 from aep_gate.drive.course import Course, with_a_red_step
 from aep_gate.drive.position import Place, Position
@@ -21,14 +23,14 @@ from aep_gate.gate.gather import Observed
 from aep_gate.gate.next_steps import Adviser
 from aep_gate.gate.observations import Seen
 from aep_gate.gate.plan_report import plan_report
-from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection
+from aep_gate.gate.selection import Selection
 from aep_gate.gate.submit import asks_for_a_specification, evidence_for, for_task, trace_specifications
 from aep_gate.git.cache import Cache
 from aep_gate.guard.runs import Event, Trail, read_whole, write_whole
 from aep_gate.proofs.replay import Replay
 from aep_gate.runner.check_runner import Bench
 from aep_gate.runner.checks import Check
-from aep_gate.verdict import Finding, Row, Truth
+from aep_gate.verdict import GATE, Finding, Row, Topic, Truth
 
 
 def dump_records(records: Iterable[Record]) -> list[dict[str, Any]]:
@@ -82,7 +84,7 @@ class Standing:
         return list(map(branch.plan_with_code, plans)) if is_yet_to_write else plans
 
     @cached_property
-    def topics(self) -> frozenset[str]:
+    def topics(self) -> frozenset[Topic]:
         return frozenset(topic for plan in self.plans for topic in plan.topics)
 
     @property
@@ -104,7 +106,7 @@ class Standing:
             is_red = any(event["failed"] for event in first)
             observed.replay = Replay(Truth.of(is_red), "" if is_red else "the tests pass without the change")
         observed.replay = self._final_replay(observed) or observed.replay
-        if observed.on_head.files and not LOST_TEST_TOPICS.isdisjoint(self.topics):
+        if observed.on_head.files and any_settled_by(Settler.BASE_TESTS, self.topics):
             with bench_for(branch, checks) as bench:
                 base = red.on_the_base(bench, checks, branch.proposal.span.base.commit)
             observed.compare_with_base(base)
@@ -118,7 +120,7 @@ class Standing:
         is_last = (
             goal(workflow) in (state, *workflow.successors(state)) and state not in workflow.before_implementation()
         )
-        if not is_last or REPLAY_TOPICS.isdisjoint(self.topics):
+        if not is_last or not any_settled_by(Settler.REPLAY, self.topics):
             return None
         checks = [
             Check("red", step, evidence)
@@ -154,7 +156,7 @@ class Standing:
     def completion(self, state: str) -> list[Row]:
         """As in `check`, every check that ran must have passed, named by a rule or not."""
         ends = (each if each.state == state else each.enter(state) for each in self.executions)
-        unproved = (row for row in self.ahead if any(topic in REPLAY_TOPICS for topic, _ in row.topics))
+        unproved = (row for row in self.ahead if any_settled_by(Settler.REPLAY, row.unmet_topics))
         return [*(row for each in ends for row in each.completion), *unproved, *self.failing]
 
     @cached_property
@@ -173,13 +175,13 @@ class Standing:
     def ahead(self) -> list[Row]:
         """All that still stands between the work and its completion."""
         rows = (row for plan in self.plans for row in assess(plan, self._traced[0]).rows)
-        return [row for row in rows if row.blocks and row.source != "gate"]
+        return [row for row in rows if row.blocks and row.origin != GATE]
 
     def explained(self, rows: Iterable[Row]) -> list[Row]:
         """The blockers among `rows` and the failing checks, each once, with what was seen."""
         plan = self.plans[0]
         adviser = Adviser(self.observed, self.branch.people, True, plan.task.id, plan.profile.id, *self._traced[1:])
-        advised = adviser.advise((row for row in rows if row.source != "gate"), [])
+        advised = adviser.advise((row for row in rows if row.origin != GATE), [])
         return [
             replace(row, next="") if row.next.startswith("aep-gate check") else row for row in advised if row.blocks
         ]

@@ -1,18 +1,19 @@
 """A task's way through its workflow: which transitions are permitted, and whether it is complete."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from aep_gate.documents.model import Facts, FactValue
+from aep_gate.documents.model import Facts
 from aep_gate.documents.predicates import ALWAYS
-from aep_gate.documents.principle import Timing
+from aep_gate.documents.principle import Obligation, Timing
+from aep_gate.documents.requirements import Requirements
 from aep_gate.documents.workflow import State, Transition
-from aep_gate.engine import rows
+from aep_gate.engine import answers, rows
 from aep_gate.engine.ledger import Evidence, Ledger
 from aep_gate.engine.plan import Plan
-from aep_gate.verdict import Row
+from aep_gate.verdict import COMPLETION, Origin, Row
 
 
 class Move(NamedTuple):
@@ -24,6 +25,11 @@ class Move(NamedTuple):
     @property
     def permitted(self) -> bool:
         return not any(row.blocks for row in self.rows)
+
+    @property
+    def guard(self) -> Row | None:
+        """The row of the transition's `when`, if it has one."""
+        return None if self.transition.when == ALWAYS else self.rows[0]
 
 
 @dataclass(frozen=True)
@@ -50,60 +56,82 @@ class Execution:
 
     @cached_property
     def facts(self) -> Facts:
-        facts: dict[str, FactValue] = {**self.ledger.facts, **{f"state.{name}.entered": True for name in self.trail}}
-        facts.update({"state.current": self.state, "workflow.terminal": self.current.terminal})
-        sets = [("completion", each) for each in self.plan.profile.completion]
-        sets += [(f"principle {p.id}", each) for p in self.plan.principles for each in p.requirement_sets()]
-        missing = sum(rows.count_missing(each, source, self.ledger) for source, each in sets)
-        return {**facts, "evidence.missing": missing, "required_evidence.missing": missing}
+        """The ledger's facts, and those that depend on where the task stands."""
+        facts = dict(self.ledger.facts)
+        for name in self.trail:
+            facts[f"state.{name}.entered"] = True
+        facts["state.current"] = self.state
+        facts["workflow.terminal"] = self.current.terminal
+        missing = self._count_missing_evidence()
+        facts["evidence.missing"] = missing
+        facts["required_evidence.missing"] = missing
+        return facts
 
-    def _obligation_rows(self, is_owed: Callable[[Timing], bool]) -> Iterator[Row]:
-        for obligation in self.plan.obligations:
-            if is_owed(obligation.timing):
-                source = f"principle {obligation.principle}"
-                yield from rows.set_rows(obligation.requires, source, self.ledger, self.facts)
+    def _count_missing_evidence(self) -> int:
+        missing = 0
+        for requirements in self.plan.profile.completion:
+            missing += answers.count_missing(requirements, "", self.ledger)
+        for principle in self.plan.principles:
+            for requirements in principle.requirement_sets():
+                missing += answers.count_missing(requirements, principle.id, self.ledger)
+        return missing
 
     def move(self, transition: Transition) -> Move:
-        workflow = self.plan.workflow
-
-        def is_owed(timing: Timing) -> bool:
-            state = transition.to if timing.when == "before" else transition.origin
-            return timing.when == "always" or state in workflow.at(timing)
-
-        source = f"transition {transition.origin} -> {transition.to}"
-        found = [rows.predicate_row(transition.when, source, self.ledger, self.facts)] * (transition.when != ALWAYS)
-        found += rows.set_rows(transition.requires, source, self.ledger, self.facts)
-        found += rows.set_rows(
-            workflow.states[transition.to].requires, f"state {transition.to}", self.ledger, self.facts
-        )
-        found += self._obligation_rows(is_owed)
+        origin = Origin.of_transition(transition.origin, transition.to)
+        target = self.plan.workflow.states[transition.to]
+        found: list[Row] = []
+        if transition.when != ALWAYS:
+            found.append(rows.predicate_row(transition.when, origin, self.ledger, self.facts))
+        found += self._rows(transition.requires, origin)
+        found += self._rows(target.requires, Origin.of_state(transition.to))
+        for obligation in self.plan.obligations:
+            if self._is_owed_on(transition, obligation.timing):
+                found += self._obligation_rows(obligation)
         for principle in self.plan.principles:
             for needed in principle.verification:
-                if (needed.before or needed.during or needed.always) and is_owed(needed.timing):
-                    found.append(rows.verification_row(needed, f"principle {principle.id}", self.ledger))
+                if needed.has_timing and self._is_owed_on(transition, needed.timing):
+                    found.append(rows.verification_row(needed, Origin.of_principle(principle.id), self.ledger))
         return Move(transition, tuple(found))
+
+    def _is_owed_on(self, transition: Transition, timing: Timing) -> bool:
+        """A transition owes what is due always, before the state that it enters, or during the one that it leaves."""
+        if timing.when == "always":
+            return True
+        state = transition.to if timing.when == "before" else transition.origin
+        return state in self.plan.workflow.at(timing)
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
-        return tuple(map(self.move, self.plan.workflow.leaving[self.state]))
+        return tuple(self.move(transition) for transition in self.plan.workflow.leaving[self.state])
 
     @cached_property
     def completion(self) -> tuple[Row, ...]:
-        workflow = self.plan.workflow
-        final = {name for name, state in workflow.states.items() if state.terminal or "completion" in state.phases}
-
-        def is_owed(timing: Timing) -> bool:
-            return timing.when == "always" or (timing.when == "before" and not final.isdisjoint(workflow.at(timing)))
-
         found: list[Row] = []
         for requirements in reversed(self.plan.profile.completion):
-            found += rows.set_rows(requirements, "completion", self.ledger, self.facts)
-        found += self._obligation_rows(is_owed)
+            found += self._rows(requirements, COMPLETION)
+        for obligation in self.plan.obligations:
+            if self._is_owed_at_the_end(obligation.timing):
+                found += self._obligation_rows(obligation)
         for principle in self.plan.principles:
-            source = f"principle {principle.id}"
-            found += (rows.evidence_row(needed, source, self.ledger) for needed in principle.evidence)
-            found += (rows.verification_row(needed, source, self.ledger) for needed in principle.verification)
+            origin = Origin.of_principle(principle.id)
+            for evidence in principle.evidence:
+                found.append(rows.evidence_row(evidence, origin, self.ledger))
+            for verification in principle.verification:
+                found.append(rows.verification_row(verification, origin, self.ledger))
         return tuple(found)
+
+    def _is_owed_at_the_end(self, timing: Timing) -> bool:
+        if timing.when != "before":
+            return timing.when == "always"
+        workflow = self.plan.workflow
+        states = [workflow.states[name] for name in workflow.at(timing)]
+        return any(state.terminal or "completion" in state.phases for state in states)
+
+    def _rows(self, requirements: Requirements, origin: Origin) -> Iterator[Row]:
+        return rows.set_rows(requirements, origin, self.ledger, self.facts)
+
+    def _obligation_rows(self, obligation: Obligation) -> Iterator[Row]:
+        return self._rows(obligation.requires, Origin.of_principle(obligation.principle))
 
     @property
     def is_complete(self) -> bool:
@@ -115,8 +143,9 @@ class Execution:
     def advance(self) -> "Execution":
         """Take the first permitted transition until there is none, or until a state has just been re-entered."""
         here = self
-        while move := next((move for move in here.moves if move.permitted), None):
-            here = here.enter(move.transition.to)
-            if here.state in here.trail[:-1]:
-                break
+        while permitted := [move for move in here.moves if move.permitted]:
+            state = permitted[0].transition.to
+            if state in here.trail:
+                return here.enter(state)
+            here = here.enter(state)
         return here

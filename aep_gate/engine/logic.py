@@ -67,6 +67,17 @@ def unmet_leaves(
         yield predicate, found if found is Truth.UNKNOWN else Truth.FALSE
 
 
+def has_alternatives(predicate: Predicate, facts: Facts, scales: Scales, wanted: Truth = Truth.TRUE) -> bool:
+    """Whether there is a choice of which unmet leaves to put right."""
+    if isinstance(predicate, Not):
+        return has_alternatives(predicate.inner, facts, scales, ~wanted)
+    if not isinstance(predicate, Group) or truth_of(predicate, facts, scales) is wanted:
+        return False
+    if predicate.parts and predicate.is_choice(negated=wanted is Truth.FALSE):
+        return True
+    return any(has_alternatives(part, facts, scales, wanted) for part in predicate.parts)
+
+
 def describe(leaves: Sequence[Leaf], facts: Facts) -> str:
     """What was seen of each fact that the leaves read."""
     paths = dict.fromkeys(path for leaf in leaves for path in fact_paths(leaf))

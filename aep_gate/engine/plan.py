@@ -8,7 +8,6 @@ from aep_gate.documents.crosscheck import floor_breaches, floor_problem
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.model import Facts, FactValue
 from aep_gate.documents.policies import CapabilityPolicy
-from aep_gate.documents.predicates import fact_paths
 from aep_gate.documents.principle import Obligation, Principle
 from aep_gate.documents.profile import MergedProfile
 from aep_gate.documents.protocol import Protocol, merge_protocols
@@ -19,7 +18,7 @@ from aep_gate.documents.task import Task
 from aep_gate.documents.task_checks import check_task
 from aep_gate.documents.workflow import Workflow
 from aep_gate.engine.logic import truth_of
-from aep_gate.verdict import InvalidError, Problem, Truth
+from aep_gate.verdict import InvalidError, Problem, Topic, Truth
 
 
 @dataclass(frozen=True)
@@ -57,17 +56,19 @@ class Plan:
         return tuple(needed for inner in nested for needed in inner.evidence)
 
     @cached_property
-    def topics(self) -> frozenset[str]:
-        """All that completing this plan may depend on, named as a row's topics are."""
-        found = {f"verifier:{asked.verifier}" for principle in self.principles for asked in principle.verification}
-        for each in self.requirement_sets(ways_back=False):
-            found.update(path for condition in each.conditions() for path in fact_paths(condition))
-            for inner in each.nested():
-                found.update(f"evidence:{needed.kind}" for needed in inner.evidence)
-                found.update(f"artifact:{needed.kind}" for needed in inner.artifacts)
-                found.update(f"review:{needed.subject or needed.subject_kind}" for needed in inner.reviews)
-                found.update(f"approval:{needed.approval}" for needed in inner.approvals)
+    def topics(self) -> frozenset[Topic]:
+        """All that completing this plan may depend on."""
+        found: set[Topic] = set()
+        for principle in self.principles:
+            found.update(asked.topic for asked in principle.verification)
+        for requirements in self.requirement_sets(ways_back=False):
+            found.update(requirements.topics())
         return frozenset(found)
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """The title of each principle in force, by its id."""
+        return {principle.id: principle.title for principle in self.principles}
 
 
 def resolve(

@@ -13,6 +13,7 @@ from aep_gate.documents.artifacts import Artifact, split_front_matter
 from aep_gate.documents.lifecycle import Lifecycle, StatusEvidence
 from aep_gate.documents.project import Project, is_under
 from aep_gate.documents.times import parse_instant
+from aep_gate.documents.topics import A_PERSON
 from aep_gate.documents.vocabulary import APPROVED_STATUSES, lineage
 from aep_gate.documents.work import PLANNING, Entry, Store
 from aep_gate.documents.workflow import reach
@@ -21,7 +22,7 @@ from aep_gate.gate.people import People, review_by
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.task_binding import IMPLICIT_ID
 from aep_gate.git.objects import Snapshot
-from aep_gate.verdict import Row, Truth
+from aep_gate.verdict import GATE, Row, Topic, Truth
 
 _BOOKKEEPING = ("transitions",)
 
@@ -123,11 +124,11 @@ class Artifacts:
             for name in self.approvers(artifact.id, people) or ["whoever approved it on the base"] * stays:
                 yield Submission(review_by(name, artifact.id, "approved", now, artifact.version), "subject")
 
-    def evidence_asked(self) -> set[str]:
+    def evidence_asked(self) -> set[Topic]:
         """The kinds of evidence that the lifecycles of the touched artifacts may ask for."""
         lifecycles = (self._rules.book.lifecycle(each.new.kind) for each in self.touched if each.new)
         asked = (needed for cycle in lifecycles if cycle for each in cycle.requires.values() for needed in each)
-        return {f"evidence:{option.evidence}" for needed in asked for option in (needed, *needed.alternatives)}
+        return {Topic.evidence(option.evidence) for needed in asked for option in (needed, *needed.alternatives)}
 
     def rows(
         self, people: People, asked: Collection[tuple[str, str]], seen: Counter[str], now: datetime
@@ -139,19 +140,19 @@ class Artifacts:
                 truth, detail = (
                     (Truth.TRUE, f"approved by {', '.join(approvers)}") if approvers else (Truth.UNKNOWN, why)
                 )
-                topics = () if approvers else (("person", truth),)
+                topics = () if approvers else ((A_PERSON, truth),)
                 yield Row(
-                    f"a person approved {name}", truth, "gate", detail, id=f"artifact-approved:{name}", topics=topics
+                    f"a person approved {name}", truth, GATE, detail, id=f"artifact-approved:{name}", topics=topics
                 )
             if new and (path := file_of(new)):
                 exists = bool(self._proposal.landed.object_id(path)) and not self._proposal.landed.is_link(path)
                 detail = "" if exists else f"{path} is not a file or folder of this tree"
-                yield Row(f"the file of {name} exists", Truth.of(exists), "gate", detail, id=f"artifact-file:{name}")
+                yield Row(f"the file of {name} exists", Truth.of(exists), GATE, detail, id=f"artifact-file:{name}")
             if new and (lifecycle := self._rules.book.lifecycle(new.kind)):
                 start = old.status if old and old.kind == new.kind else lifecycle.initial
                 counts = {**seen, "approval": len(approvers), "review": len(approvers)}
                 truth, detail = _move(lifecycle, start, new, counts, now)
-                yield Row(f"{name} follows its lifecycle", truth, "gate", detail, id=f"lifecycle:{name}")
+                yield Row(f"{name} follows its lifecycle", truth, GATE, detail, id=f"lifecycle:{name}")
 
 
 def _why_approval_is_needed(old: Artifact | None, new: Artifact | None, asked: Collection[tuple[str, str]]) -> str:

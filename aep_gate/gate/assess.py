@@ -8,9 +8,8 @@ from aep_gate.documents.workflow import Workflow
 from aep_gate.engine.execution import Execution
 from aep_gate.engine.ledger import Evidence
 from aep_gate.engine.plan import Plan
-from aep_gate.engine.rows import SWITCHED_OFF
 from aep_gate.gate.plans import Planned
-from aep_gate.verdict import Graph, Row, Truth
+from aep_gate.verdict import GATE, Graph, Origin, Row, Truth
 
 
 class Outcome(NamedTuple):
@@ -43,10 +42,10 @@ def assess(plan: Plan, evidence: Evidence) -> Outcome:
         here.state != end or not any(row.blocks for row in rows)
     ):
         detail = f"it goes {' -> '.join(reached.trail)}, and only the terminal state `{end}` merges"
-        rows.append(Row(f"workflow {workflow.id} reaches {end}", Truth.FALSE, "gate", detail, id="workflow-complete"))
+        rows.append(Row(f"workflow {workflow.id} reaches {end}", Truth.FALSE, GATE, detail, id="workflow-complete"))
     # The guard of a way back holds because something failed, and that is no tick.
-    ways_back = {f"transition {a} -> {b}" for a, b in pairwise(reached.trail[-2:]) if b in reached.trail[:-1]}
-    return Outcome(reached, [row for row in rows if row.blocks or row.source not in ways_back])
+    ways_back = {Origin.of_transition(a, b) for a, b in pairwise(reached.trail[-2:]) if b in reached.trail[:-1]}
+    return Outcome(reached, [row for row in rows if row.blocks or row.origin not in ways_back])
 
 
 def relaxations(planned: Planned, outcome: Outcome, evidence: Evidence) -> Iterator[str]:
@@ -65,11 +64,12 @@ def relaxations(planned: Planned, outcome: Outcome, evidence: Evidence) -> Itera
     said += [f"removing {name}" for name in task.principle_overrides.remove]
     without = assess(undeclared, evidence)
     in_force = {principle.id for principle in plan.principles}
-    before = {(row.source, row.requirement): row for row in without.rows if not row.advisory}
-    pairs = [(before[key], row) for row in outcome.rows if (key := (row.source, row.requirement)) in before]
+    before = {(row.origin, row.requirement): row for row in without.rows if not row.advisory}
+    pairs = [(before[key], row) for row in outcome.rows if (key := (row.origin, row.requirement)) in before]
     effects = [f"switches off principle {each.id}" for each in undeclared.principles if each.id not in in_force]
-    effects += [f"switches off `{new.requirement}`" for old, new in pairs if new.detail == SWITCHED_OFF != old.detail]
-    met = [new for old, new in pairs if old.blocks and not new.blocks and not new.requirement.startswith("if ")]
+    switched_off = [new for old, new in pairs if new.is_switched_off and not new.advisory and not old.is_switched_off]
+    effects += [f"switches off `{row.requirement}`" for row in switched_off]
+    met = [new for old, new in pairs if old.blocks and not new.blocks and not new.is_conditional]
     effects = effects or [f"meets `{row.requirement}`" for row in met]
     opened = any(old.blocks and not new.blocks for old, new in pairs)
     if not effects and outcome.complete and not without.complete and not opened:

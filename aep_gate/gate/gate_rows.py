@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from aep_gate.documents.task_checks import check_task
+from aep_gate.documents.topics import A_PERSON
 from aep_gate.gate.artifacts import Artifacts
 from aep_gate.gate.people import People
 from aep_gate.gate.proposal import Proposal
 from aep_gate.proofs.replay import listed
-from aep_gate.verdict import Finding, Problem, Row, Truth, errors
+from aep_gate.verdict import GATE, Finding, Problem, Row, Truth, errors
 
 ROW_IDS = (
     *("documents-valid", "task-valid", "change-exists", "no-objection", "relaxation-approved", "rules-approved"),
@@ -20,7 +21,7 @@ ROW_IDS = (
 def validity_row(row_id: str, requirement: str, problems: Sequence[Problem], next_step: str) -> Row:
     findings = tuple(Finding(f"{each.message}; {each.hint}", each.path, each.line) for each in errors(problems))
     detail = f"{len(findings)} problem{'s' * (len(findings) != 1)}" if findings else ""
-    return Row(requirement, Truth.of(not findings), "gate", detail, next_step, row_id, findings=findings)
+    return Row(requirement, Truth.of(not findings), GATE, detail, next_step, row_id, findings=findings)
 
 
 def document_rows(
@@ -47,13 +48,13 @@ def document_rows(
 def change_row(proposal: Proposal) -> Row:
     detail = "" if proposal.files else f"nothing differs from {proposal.span.base.name}"
     again = "aep-gate check  # after committing a change on a branch; --staged judges the index"
-    return Row("a change exists", Truth.of(bool(proposal.files)), "gate", detail, again, "change-exists")
+    return Row("a change exists", Truth.of(bool(proposal.files)), GATE, detail, again, "change-exists")
 
 
 def approval_row(row_id: str, requirement: str, what: str, approvers: Sequence[str]) -> Row:
     if approvers:
-        return Row(requirement, Truth.TRUE, "gate", f"approved by {', '.join(approvers)}", id=row_id)
-    return Row(requirement, Truth.UNKNOWN, "gate", what, id=row_id, topics=(("person", Truth.UNKNOWN),))
+        return Row(requirement, Truth.TRUE, GATE, f"approved by {', '.join(approvers)}", id=row_id)
+    return Row(requirement, Truth.UNKNOWN, GATE, what, id=row_id, topics=((A_PERSON, Truth.UNKNOWN),))
 
 
 def people_rows(proposal: Proposal, people: People, relaxations: Sequence[str]) -> Iterator[Row]:
@@ -66,7 +67,7 @@ def people_rows(proposal: Proposal, people: People, relaxations: Sequence[str]) 
             if people.objectors
             else "aep-gate check  # once GitHub answers"
         )
-        yield Row("no objection stands", truth, "gate", detail, again, "no-objection")
+        yield Row("no objection stands", truth, GATE, detail, again, "no-objection")
     if relaxations:
         yield approval_row("relaxation-approved", "a person approved the relaxation", "; ".join(relaxations), approvers)
     changed = [*proposal.rule_changes, *proposal.pipeline_changes]
@@ -83,9 +84,9 @@ def repair_row(problems: Sequence[Problem]) -> Row:
     return Row(
         requirement,
         Truth.UNKNOWN,
-        "gate",
+        GATE,
         detail,
         id="rules-repaired",
-        topics=(("person", Truth.UNKNOWN),),
+        topics=((A_PERSON, Truth.UNKNOWN),),
         findings=findings,
     )

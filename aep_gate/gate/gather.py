@@ -4,8 +4,10 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.model import FactValue
 from aep_gate.documents.project import Project
+from aep_gate.documents.topics import any_settled_by, needs_checks
 from aep_gate.formats.results import Result, combined
 from aep_gate.gate import paths, red
 from aep_gate.gate.observations import Seen, missing_shards, seen_in_reports, seen_in_run
@@ -13,12 +15,12 @@ from aep_gate.gate.plans import Plans
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.reports import Named
 from aep_gate.gate.request import Request
-from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, Selection, needs_checks, select
+from aep_gate.gate.selection import Selection, select
 from aep_gate.git.cache import Cache
 from aep_gate.git.change import Change
 from aep_gate.proofs.replay import Replay, judge_replay, lost_tests
 from aep_gate.runner.check_runner import Bench
-from aep_gate.verdict import Truth
+from aep_gate.verdict import Topic, Truth
 
 NOT_RUN = "the checks were not run"
 
@@ -59,7 +61,7 @@ class Observed:
             self.facts.update(percentages(reports.covered, changed))
 
 
-def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[str], request: Request) -> Observed:
+def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[Topic], request: Request) -> Observed:
     is_needed = bool(proposal.files) and needs_checks(topics)
     workflows = dict.fromkeys(planned.plan.workflow.id for planned in plans.each if needs_checks(planned.plan.topics))
     workflows = workflows or {plans.each[0].plan.workflow.id: None}
@@ -92,9 +94,9 @@ def gather(proposal: Proposal, rules: Project, plans: Plans, topics: Collection[
             observed.seen.append(seen_in_run(check, run, request.now))
         observed.seen += list(missing_shards(observed.seen, rules.config))
         given_base = named.result("junit", request.base_junit) if request.base_junit else None
-        if not REPLAY_TOPICS.isdisjoint(topics):
+        if any_settled_by(Settler.REPLAY, topics):
             observed.replay = _replay(observed, bench, named, request, given_base)
-        is_asked = not LOST_TEST_TOPICS.isdisjoint(topics)
+        is_asked = any_settled_by(Settler.BASE_TESTS, topics)
         if is_asked or given_base or (observed.replay and request.run and observed.tests.may_lose_tests()):
             ran = (
                 red.on_the_base(bench, selection.on_head, proposal.span.base.commit)

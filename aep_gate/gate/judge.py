@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from aep_gate.documents.project import Project
+from aep_gate.documents.topics import reads_artifacts
 from aep_gate.forge.github.event import Event, fetch_variables
 from aep_gate.gate import gate_rows, trust
 from aep_gate.gate.artifacts import Artifacts
@@ -18,9 +19,9 @@ from aep_gate.gate.plan_report import plan_report
 from aep_gate.gate.plans import Plans, resolve_plans
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.request import Request
-from aep_gate.gate.submit import asks_for_a_specification, evidence_for, reads_artifacts, trace_specifications
+from aep_gate.gate.submit import asks_for_a_specification, evidence_for, trace_specifications
 from aep_gate.git.repository import Repository
-from aep_gate.verdict import Finding, InvalidError, Row, Truth, Verdict, errors
+from aep_gate.verdict import GATE, Finding, InvalidError, Origin, Row, Truth, Verdict, errors
 
 
 def propose(repository: Repository, request: Request, event: Event | None = None) -> Proposal:
@@ -133,13 +134,14 @@ def _waived(rows: Sequence[Row], people: People, rules: Project) -> list[Row]:
     }
     found = [
         replace(row, waived=True, detail=terms[row.id], next="")
-        if row.blocks and row.source == "gate" and row.id in terms
+        if row.blocks and row.origin == GATE and row.id in terms
         else row
         for row in rows
     ]
     for name, detail in terms.items():
         if ":" not in name and "/" not in name and (principle := rules.book.principles.get(name)):
-            found.append(Row(principle.title, Truth.UNKNOWN, f"principle {name}", detail, id=name, waived=True))
+            origin, title = Origin.of_principle(name), principle.title
+            found.append(Row(title, Truth.UNKNOWN, origin, detail, id=name, waived=True, title=title))
     return found
 
 

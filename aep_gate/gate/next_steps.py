@@ -5,19 +5,27 @@ import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from aep_gate.documents.facts import PLAN_FAMILIES
+from aep_gate.documents.catalogue import Settler
+from aep_gate.documents.topics import (
+    EVIDENCE_MISSING,
+    FIRST_TEST_RESULT,
+    TESTS_REMOVED,
+    any_settled_by,
+    meaning_of,
+    needs_a_specification,
+    needs_checks,
+    settler_of,
+)
 from aep_gate.gate.commit_range import Span
 from aep_gate.gate.gather import NOT_RUN, Observed
 from aep_gate.gate.observations import Seen, claims
 from aep_gate.gate.people import People
 from aep_gate.gate.request import Request
-from aep_gate.gate.selection import LOST_TEST_TOPICS, REPLAY_TOPICS, evidence_behind
 from aep_gate.gate.submit import NO_SPECIFICATION, NOT_APPROVED
+from aep_gate.gate.supply import Supply, missing_step
 from aep_gate.proofs.replay import listed
-from aep_gate.verdict import Finding, Row, Truth
+from aep_gate.verdict import Finding, Row, Topic, TopicKind, Truth
 
-_PEOPLE = ("person", "review", "approval", "verifier:human", "evidence:review", "evidence:approval")
-_SPECIFICATION = ("specification.", "evidence:specification", "artifact:specification", "artifact.specification")
 _RANK = {Truth.FALSE: 0, Truth.UNKNOWN: 1, Truth.TRUE: 2}
 
 
@@ -50,61 +58,68 @@ class Adviser:
         hints = [("", causes[0].row().next)] if causes else list(map(self._hint, topics))
         told = [detail for detail in (*(each.detail for each in reports), *(each for each, _ in hints)) if detail]
         # Beside the reason, the bare value of a row's one fact adds nothing.
-        is_bare = len(topics) == 1 and row.detail.startswith(("unobserved: ", "test.first_result = "))
+        is_bare = len(topics) == 1 and topics[0] in (*row.unobserved, FIRST_TEST_RESULT)
         details = told if told and is_bare else [row.detail, *told]
         findings = [*row.findings, *(finding for report in reports for finding in report.findings)]
-        if any(topic.startswith("specification.") for topic in topics):
+        if any_settled_by(Settler.SPECIFICATION, (topic for topic in topics if topic.kind is TopicKind.FACT)):
             findings += self.unmet_requirements
         step = next((step for _, step in hints if step), "aep-gate check  # after putting this right")
         return replace(row, detail="; ".join(dict.fromkeys(filter(None, details))), next=step, findings=tuple(findings))
 
-    def _hint(self, topic: str) -> tuple[str, str]:
+    def _hint(self, topic: Topic) -> tuple[str, str]:
         """What more there is to say about a topic, and what to type."""
-        observed = self.observed
-        if topic.startswith(_PEOPLE):
+        observed, settler = self.observed, settler_of(topic)
+        if settler is Settler.PERSON:
             return self._about_people(topic)
-        if topic in REPLAY_TOPICS and observed.replay and observed.replay.detail != NOT_RUN:
+        if settler is Settler.REPLAY and observed.replay and observed.replay.detail != NOT_RUN:
             return observed.replay.detail, "aep-gate check  # after adding a test that fails without the change"
-        if topic in LOST_TEST_TOPICS and observed.base_fault != NOT_RUN:
-            lost = listed(observed.removed if topic == "test.removed" else observed.skipped)
+        if settler is Settler.BASE_TESTS and observed.base_fault != NOT_RUN:
+            lost = listed(observed.removed if topic == TESTS_REMOVED else observed.skipped)
             return observed.base_fault or lost, "aep-gate check  # after restoring the tests, or with a waiver"
-        if topic.startswith(_SPECIFICATION) and (hint := self._about_the_specification(topic)):
+        if needs_a_specification(topic) and (hint := self._about_the_specification(topic)):
             return hint
-        if topic.startswith(PLAN_FAMILIES):
+        if settler is Settler.WORK_PLAN:
             return "", f"aep-gate start {shlex.quote(self.task)} --plan  # writes a plan to fill in"
-        if topic.startswith(("artifact:", "artifact.")) and not evidence_behind(topic):
+        if settler is Settler.ARTIFACT_STORE:
             return "", "aep-gate contract show planning-document  # then add it under .engineering/planning/"
-        return self._about_checks(topic) if evidence_behind(topic) else ("", "")
+        return self._about_checks(topic) if needs_checks([topic]) else ("", "")
 
-    def _about_the_specification(self, topic: str) -> tuple[str, str] | None:
+    def _about_the_specification(self, topic: Topic) -> tuple[str, str] | None:
         if self.specification == NO_SPECIFICATION:
             start = f"aep-gate start {shlex.quote(self.task)} --profile {self.profile}"
             return self.specification, f"{start}  # writes a specification to fill in"
-        if topic.startswith("artifact") or self.specification == NOT_APPROVED:
+        is_about_the_artifact = bool(meaning_of(topic).artifact)
+        if is_about_the_artifact or self.specification == NOT_APPROVED:
             by = "a person other than the author, with the specification's status `approved`"
-            return "" if topic.startswith("artifact") else NOT_APPROVED, self.people.how_to_approve(by=by)
+            return "" if is_about_the_artifact else NOT_APPROVED, self.people.how_to_approve(by=by)
         if self.unmet_requirements:
             return "", "aep-gate check  # after tracing each requirement to a passing test"
         return (self.specification, self._about_checks(topic)[1]) if self.specification else None
 
-    def _about_checks(self, topic: str) -> tuple[str, str]:
-        observed, kind = self.observed, evidence_behind(topic)
+    def _about_checks(self, topic: Topic) -> tuple[str, str]:
+        observed, kind = self.observed, meaning_of(topic).evidence
         claimed = claims(observed.claimed)
         if not observed.selection.on_head and not observed.seen:
             return claimed or "no step map gives any check", "aep-gate init  # writes the step map"
-        if not self.ran and not any(kind in (each.pool[0], "any") for each in observed.seen):
+        if not self.ran and not any(kind in (each.pool[0], "") for each in observed.seen):
             return claimed or NOT_RUN, "aep-gate check"
-        if any(record.kind == kind for each in observed.seen for record in each.records) and topic not in REPLAY_TOPICS:
+        is_recorded = any(record.kind == kind for each in observed.seen for record in each.records)
+        if is_recorded and settler_of(topic) is not Settler.REPLAY:
             return claimed, ""
-        return claimed, "aep-gate doctor  # names the rules that no check can satisfy" if self.ran else "aep-gate check"
+        if not self.ran:
+            return claimed, "aep-gate check"
+        on_head = [check.evidence for check in observed.selection.on_head]
+        on_red = [check.evidence for check in observed.selection.on_red]
+        if missing_step(topic, Supply(on_head, on_red)):
+            return claimed, "aep-gate doctor  # names the rules that no check can satisfy"
+        return claimed, ""
 
-    def _about_people(self, topic: str) -> tuple[str, str]:
+    def _about_people(self, topic: Topic) -> tuple[str, str]:
         people = self.people
         if people.objectors:
             return f"changes requested by {', '.join(people.objectors)}", f"gh pr view {people.pull_request} --comments"
-        options = ""
-        if topic.startswith(("approval:", "approval.")):
-            options = f" --approval {topic[len('approval:') :].partition('.')[0]}"
+        approval = meaning_of(topic).approval
+        options = f" --approval {approval}" if approval else ""
         said = "; ".join(filter(None, (people.forge_fault, *people.ignored[:5])))
         return said or ("" if people.approvers else "no person has approved it yet"), self.people.how_to_approve(
             options
@@ -119,7 +134,7 @@ def for_this_range(row: Row, request: Request, span: Span) -> Row:
     words = [word for pair in named.items() if pair[1] for word in map(str, pair)]
     options = f" {shlex.join([*words, *['--staged'] * request.staged])}" if words else ""
     step = re.sub(r"^aep-gate (check|approve)\b", lambda command: command[0] + options, row.next)
-    is_a_check = row.id.startswith("check:") or any(evidence_behind(topic) for topic, _ in row.topics)
+    is_a_check = row.id.startswith("check:") or needs_checks(row.unmet_topics)
     if is_a_check and span.landed != span.head.commit and not step.startswith("aep-gate "):
         step += f"  # after merging {span.base.name} in, as the gate did"
     return replace(row, next=step)
@@ -127,19 +142,16 @@ def for_this_range(row: Row, request: Request, span: Span) -> Row:
 
 def _is_behind(seen: Seen, row: Row) -> bool:
     kind, suite = seen.pool
-    for topic, _ in row.topics:
-        if topic in REPLAY_TOPICS or topic in LOST_TEST_TOPICS or topic.startswith("coverage.") != (kind == "coverage"):
-            continue
-        named = (
-            topic.split(".")[1]
-            if topic.startswith("tests.")
-            else topic.partition("_")[0]
-            if "_" in topic.partition(".")[0]
-            else suite
-        )
-        if topic == "tests.contract.failed" and kind == "contract_result":
+    for topic in row.unmet_topics:
+        meaning = meaning_of(topic)
+        if meaning.settled_by is Settler.COVERAGE and kind == "coverage":
             return True
-        if kind == "coverage" or (evidence_behind(topic) == kind and (kind != "test_result" or named == suite)):
+        if topic == Topic.fact("tests.contract.failed") and kind == "contract_result":
+            return True
+        # A failing run is evidence too, so it is never why `evidence test_result` is unmet.
+        if meaning.settled_by not in (Settler.CHECK, Settler.SPECIFICATION) or topic == Topic.evidence("test_result"):
+            continue
+        if meaning.evidence == kind and meaning.suite in ("", suite):
             return True
     return False
 
@@ -147,8 +159,8 @@ def _is_behind(seen: Seen, row: Row) -> bool:
 def _without_echoes(rows: Sequence[Row]) -> list[Row]:
     """Drops a guard or a completion condition that is unmet only for what a principle's blocking rows already say."""
     said = {topic for row in rows if row.blocks and row.id for topic in row.topics}
-    if any(topic.startswith("evidence:") for topic, _ in said):
-        said.add(("evidence.missing", Truth.FALSE))
+    if any(topic.kind is TopicKind.EVIDENCE for topic, _ in said):
+        said.add((EVIDENCE_MISSING, Truth.FALSE))
     return [row for row in rows if row.id or not row.topics or not said.issuperset(row.topics)]
 
 

@@ -16,7 +16,7 @@ from aep_gate.gate.request import Request
 from aep_gate.proofs.replay import listed
 from aep_gate.runner.checks import WHOLE_COMMAND, Check, Run, interpret
 from aep_gate.trust.fold import Pool, mint, pool_of
-from aep_gate.verdict import Finding, Row, Truth
+from aep_gate.verdict import GATE, Finding, Row, Truth
 
 _FINDINGS_KEPT = 50
 _PLACE = re.compile(r"\w\.[A-Za-z]{1,6}(:\[?|\()[0-9]+")
@@ -61,7 +61,7 @@ class Seen:
         return Row(
             f"check {self.name} passed",
             truth,
-            "gate",
+            GATE,
             detail,
             again,
             f"check:{self.name}",

@@ -8,7 +8,7 @@ from aep_gate.documents.model import Facts
 from aep_gate.documents.project import Project
 from aep_gate.gate.people import People
 from aep_gate.gate.proposal import Proposal
-from aep_gate.verdict import Finding, Graph, Problem, Row, Truth
+from aep_gate.verdict import Finding, Graph, Problem, Row, Topic, Truth
 
 
 class PlanReport(NamedTuple):
@@ -17,7 +17,7 @@ class PlanReport(NamedTuple):
     rows: Sequence[Row] = ()
     relaxations: Sequence[str] = ()
     graphs: Sequence[Graph] = ()
-    advice: Mapping[str, tuple[Sequence[Finding], str]] = {}
+    advice: Mapping[Topic, tuple[Sequence[Finding], str]] = {}
     """For a fact, what lies behind it and what to type."""
 
     def explained(self, row: Row) -> Row:

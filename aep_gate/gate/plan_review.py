@@ -10,7 +10,7 @@ from aep_gate.gate.paths import is_source, is_workspace_data
 from aep_gate.gate.plan_report import PlanReport
 from aep_gate.gate.proposal import Proposal
 from aep_gate.report.summary import count
-from aep_gate.verdict import Finding, Problem
+from aep_gate.verdict import Finding, Problem, Topic
 from aep_gate.workplans.folders import find
 from aep_gate.workplans.history import check_history
 from aep_gate.workplans.layout import PLAN, TaskFolder
@@ -80,7 +80,7 @@ def review(proposal: Proposal, rules: Project, approvers: Sequence[str]) -> Plan
         rows=rows,
         relaxations=[str(each) for found in asked.values() for each in found],
         graphs=[task.in_force.graph() for task in owed if task.in_force.steps],
-        advice={path: (findings.get(path, ()), step) for path, step in _NEXT.items()},
+        advice={Topic.fact(path): (findings.get(path, ()), step) for path, step in _NEXT.items()},
     )
 
 

@@ -3,16 +3,18 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.model import Facts
 from aep_gate.documents.project import Project
 from aep_gate.documents.protocol import merge_protocols
 from aep_gate.documents.task import Constraints, Overrides, Task
 from aep_gate.documents.task_checks import is_at_least
+from aep_gate.documents.topics import meaning_of
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.gate.paths import Floor, floors, is_source
 from aep_gate.gate.task_binding import IMPLICIT_ID, Binding
-from aep_gate.verdict import InvalidError, Problem
+from aep_gate.verdict import InvalidError, Problem, Topic, TopicKind
 
 PLAN_PRINCIPLE = "plan-followed"
 
@@ -29,7 +31,7 @@ class Plans(NamedTuple):
     """Why a declaration could not be honoured. The floors then hold without it."""
 
     @property
-    def topics(self) -> frozenset[str]:
+    def topics(self) -> frozenset[Topic]:
         return frozenset(topic for planned in self.each for topic in planned.plan.topics)
 
     @property
@@ -39,8 +41,9 @@ class Plans(NamedTuple):
             inner for planned in self.each for each in planned.undeclared.requirement_sets() for inner in each.nested()
         )
         asked = {(needed.kind, needed.status or "") for inner in sets for needed in inner.artifacts}
-        counted = (topic.split(".") for topic in self.topics if topic.startswith("artifact."))
-        return asked | {(parts[1], parts[2] if len(parts) == 4 else "") for parts in counted}
+        facts = (meaning_of(topic) for topic in self.topics if topic.kind is TopicKind.FACT)
+        counted = (fact for fact in facts if fact.artifact and fact.settled_by is not Settler.PERSON)
+        return asked | {(fact.artifact, fact.status) for fact in counted}
 
     @property
     def strictest(self) -> Plan:

@@ -1,62 +1,19 @@
 """Which of a step map's commands are checks, and whether the plans need any."""
 
 import posixpath
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.project import HOME, Project
 from aep_gate.documents.step_map import CommandStep, StepEvidence, StepMap
-from aep_gate.documents.vocabulary import HUMAN_VERIFIERS
 from aep_gate.errors import GateError
 from aep_gate.runner.checks import Check
-
-# The kinds of evidence behind each family of facts.
-_FAMILIES = {
-    **dict.fromkeys(("tests", "test", "regression_suite", "coverage"), "test_result"),
-    "static_analysis": "static_analysis",
-    "contracts": "contract_result",
-    "property_test": "property_test_result",
-    "deployment": "deployment_result",
-    "metric": "metric_observation",
-    "service": "health_observation",
-    **{name: name for name in ("verification", "specification", "ess_conformance", "trace_conformance")},
-}
-_NEEDS_NO_CHECK = frozenset(
-    {
-        *("task", "change", "risk", "severity", "state", "workflow", "principle", "diff", "source_diff", "review"),
-        *("approval", "approvals", "evidence", "required_evidence", "artifact", "plan", "verify"),
-    }
-)
-_ARTIFACT_OBSERVATIONS = (".schema_valid", ".sections_present", ".reviewed", ".current", ".relationship_valid")
-REPLAY_TOPICS = frozenset({"test.first_result", "evidence.first_seq.test_result"})
-LOST_TEST_TOPICS = frozenset({"test.removed", "test.newly_skipped"})
 
 
 class Selection(NamedTuple):
     on_head: list[Check]
     on_red: list[Check]
-
-
-def evidence_behind(topic: str) -> str | None:
-    """The kind of record that a check would have to produce for a row's topic, if it is a check's to produce."""
-    family, _, rest = topic.replace(":", ".", 1).partition(".")
-    if family == "evidence" and rest not in ("missing", "lapsed"):
-        kind = rest.rpartition(".")[2]
-        return None if kind in (*HUMAN_VERIFIERS, "diff") else kind
-    if family == "verifier":
-        return None if rest in HUMAN_VERIFIERS.values() else "any"
-    if family == "artifact" and topic.endswith(_ARTIFACT_OBSERVATIONS):
-        return "artifact"
-    if family in _NEEDS_NO_CHECK:
-        return None
-    if family.endswith(("_tests", "_verified")):
-        return "test_result" if family.endswith("_tests") else "verification"
-    return _FAMILIES.get(family, "metric_observation")
-
-
-def needs_checks(topics: Iterable[str]) -> bool:
-    return any(map(evidence_behind, topics))
 
 
 def step_maps(rules: Project, workflows: Collection[str]) -> list[StepMap]:

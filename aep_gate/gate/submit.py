@@ -1,14 +1,14 @@
 """What the engine is given: the records in the order that makes its ordering facts true, and the artifacts."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 
 from aep_gate.documents.artifacts import Artifact
-from aep_gate.documents.facts import PLAN_FAMILIES
+from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.model import Facts
 from aep_gate.documents.records import DiffRecord, Record, SpecificationRecord, TestResult, Verification
 from aep_gate.documents.task import Task
+from aep_gate.documents.topics import concerns_a_specification, meaning_of, reads_artifacts, settler_of
 from aep_gate.documents.vocabulary import APPROVED_STATUSES, RETIRED_STATUSES, lineage
 from aep_gate.engine.execution import Execution
 from aep_gate.engine.ledger import Evidence, Submission, is_about
@@ -21,21 +21,13 @@ from aep_gate.gate.gather import Observed
 from aep_gate.gate.observations import spoiled
 from aep_gate.gate.people import People
 from aep_gate.gate.proposal import Proposal
+from aep_gate.gate.supply import PROVENANCE_PRINCIPLE
 from aep_gate.proofs.specification import Tracer
 from aep_gate.trust.fold import fold, make, verifier
-from aep_gate.verdict import Finding, Truth
+from aep_gate.verdict import Finding, Topic, TopicKind, Truth
 
 NO_SPECIFICATION = "no specification specifies this task"
 NOT_APPROVED = "its requirements are met, and the specification is not approved yet"
-
-_READS_ARTIFACTS = re.compile(
-    r"artifact[.:]|review:|review\.[^.]+\.|specification\.|evidence.*(specification|ess_conformance)|verifier:human"
-)
-_COUNTED = re.compile(r"artifact\.[^.]+\.(exists|count|[^.]+\.count)")
-
-
-def reads_artifacts(topics: Collection[str]) -> bool:
-    return any(map(_READS_ARTIFACTS.match, topics))
 
 
 def evidence_for(
@@ -43,7 +35,7 @@ def evidence_for(
     observed: Observed,
     people: People,
     artifacts: Artifacts,
-    topics: Collection[str],
+    topics: Collection[Topic],
     now: datetime,
 ) -> Evidence:
     task = proposal.binding.task
@@ -61,7 +53,7 @@ def evidence_for(
         origin = make(
             Verification, "verification", verifier("git"), now, claim="provenance", verifier="git", status="passed"
         )
-        submissions.append(Submission(origin, serves="provenance-tracking"))
+        submissions.append(Submission(origin, serves=PROVENANCE_PRINCIPLE))
     records = [*(record for each in observed.seen for record in each.records), *people.attested]
     submissions += map(Submission, (*fold(for_task(records, task), spoiled(observed.seen)), *people.records(now)))
     graph: list[Artifact] = []
@@ -76,14 +68,15 @@ def for_task(records: Iterable[Record], task: Task) -> list[Record]:
     return [record for record in records if not record.about or is_about(record, task)]
 
 
-def _absent_kinds(graph: Sequence[Artifact], topics: Collection[str]) -> Facts:
+def _absent_kinds(graph: Sequence[Artifact], topics: Collection[Topic]) -> Facts:
     """The gate sees the whole store, so a kind that is not in it does not exist."""
     known = artifact_facts(graph)
-    return {t: False if t.endswith(".exists") else 0 for t in topics if _COUNTED.fullmatch(t) and t not in known}
+    defaults = {topic.name: meaning_of(topic).when_absent for topic in topics if topic.kind is TopicKind.FACT}
+    return {path: value for path, value in defaults.items() if value is not None and path not in known}
 
 
 def asks_for_a_specification(plans: Iterable[Plan]) -> Plan | None:
-    return next((plan for plan in plans if any("specification" in topic for topic in plan.topics)), None)
+    return next((plan for plan in plans if any(map(concerns_a_specification, plan.topics))), None)
 
 
 def trace_specifications(
@@ -100,7 +93,7 @@ def trace_specifications(
     scales = plan.protocol.scales
 
     def is_evidence(path: str) -> bool:
-        return plan.protocol.observes(path) and not path.startswith(PLAN_FAMILIES)
+        return plan.protocol.observes(path) and settler_of(Topic.fact(path)) is not Settler.WORK_PLAN
 
     tracer = Tracer(observed.on_head.cases, is_evidence, lambda p: truth_of(p, facts, scales))
     total, unmet = 0, list[Finding]()

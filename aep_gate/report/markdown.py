@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from aep_gate.report import summary
 from aep_gate.report.escape import code, markdown, plain
-from aep_gate.verdict import Graph, Row, Truth, Verdict
+from aep_gate.verdict import GATE, Graph, Row, Truth, Verdict
 
 COMMENT_LIMIT = 65_000
 SUMMARY_LIMIT = 1_000_000
@@ -61,7 +61,7 @@ def _table(rows: Sequence[Row], most: int) -> str:
         command, mark, comment = row.next.rpartition("  # ")
         step = f"{code(command)}<br>{markdown(comment)}" if mark else row.next and code(row.next)
         text = row.requirement[:_CELL_LIMIT]
-        requirement = markdown(text) if row.source == "gate" else f"{code(text)}<br>{markdown(row.source)}"
+        requirement = markdown(text) if row.origin == GATE else f"{code(text)}<br>{markdown(row.source)}"
         cells.append((row.truth.mark, requirement, "<br>".join(filter(None, seen)), step))
     if len(rows) > most:
         cells.append(("", f"and {len(rows) - most} more", "", code("aep-gate check --all")))

@@ -15,7 +15,7 @@ from aep_gate.engine.capabilities import authorize
 from aep_gate.engine.execution import Execution
 from aep_gate.engine.ledger import Evidence, Submission
 from aep_gate.engine.plan import resolve
-from aep_gate.verdict import InvalidError
+from aep_gate.verdict import COMPLETION, InvalidError, Origin, Topic, TopicKind, Truth
 from support.repos import gate, write
 
 NOW = datetime(2026, 3, 10, tzinfo=UTC)
@@ -129,6 +129,47 @@ def execution(root, records, completion="always", **task):
 def test_rows(tmp_path, name):
     completion, records, truths = CASES[name]
     assert [row.truth.value for row in execution(tmp_path, records, completion).completion] == truths
+
+
+def test_a_row_names_its_origin_and_its_principles_title(tmp_path):
+    own, owed = execution(tmp_path, [], "diff.exists", principle_overrides={"add": "peer-approval"}).completion
+    assert (own.origin, own.source, own.id, own.title) == (COMPLETION, "completion", "", "")
+    assert (owed.origin, owed.source) == (Origin.of_principle("peer-approval"), "principle peer-approval")
+    assert owed.title == "A person other than the author approved this change"
+
+
+def test_a_row_lists_its_unmet_topics(tmp_path):
+    completion = {"predicates": "risk == low and diff.exists and change.on", **LEGAL}
+    facts, legal = execution(tmp_path, [], completion).completion
+    assert facts.topics == ((Topic.fact("risk"), Truth.FALSE), (Topic.fact("diff.exists"), Truth.UNKNOWN))
+    assert facts.unobserved == (Topic.fact("diff.exists"),)
+    assert legal.topics == ((Topic(TopicKind.APPROVAL, "legal"), Truth.UNKNOWN),)
+
+
+@pytest.mark.parametrize(
+    ("when", "condition"), [("change.on", Truth.TRUE), ("risk == low", Truth.FALSE), ("diff.exists", Truth.UNKNOWN)]
+)
+def test_a_conditional_row_carries_its_condition(tmp_path, when, condition):
+    first, *inner = execution(tmp_path, [], {"conditional": {"when": when, "require": "test.exists"}}).completion
+    assert (first.condition, first.is_switched_off) == (condition, condition is Truth.FALSE)
+    assert [row.is_conditional for row in inner] == ([False] if condition is Truth.TRUE else [])
+
+
+@pytest.mark.parametrize(
+    ("predicate", "has_alternatives"),
+    [
+        ("diff.exists or test.exists", True),
+        ("not (diff.exists and test.exists)", True),
+        ("review.approved and (diff.exists or test.exists)", True),
+        ("diff.exists and test.exists", False),
+        ("not (diff.exists or test.exists)", False),
+        ("review.approved and (change.on or test.exists)", False),
+        ("task.objective == 'this or that'", False),
+    ],
+)
+def test_a_row_knows_whether_it_leaves_a_choice(tmp_path, predicate, has_alternatives):
+    (row,) = execution(tmp_path, [], predicate).completion
+    assert row.has_alternatives == has_alternatives
 
 
 def test_a_task_with_a_subject_takes_only_records_about_it(tmp_path):
