@@ -1,12 +1,10 @@
 """The files that start a task: the task, and where they are called for a specification and a plan."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import yaml
 
-from aep_gate import __version__
 from aep_gate.documents.parsing import parse
 from aep_gate.documents.project import Project
 from aep_gate.documents.source import Source, suggest
@@ -17,8 +15,7 @@ from aep_gate.documents.work import PLANNING, TASKS, Store, Tasks
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
 from aep_gate.verdict import InvalidError, errors
-from aep_gate.workplans.layout import OWN_HOME, PLAN, TaskFolder
-from aep_gate.workplans.targets import TASK_HOMES
+from aep_gate.workplans.template import work_plan_file
 
 _SPECIFICATION = """\
 ---
@@ -35,19 +32,6 @@ At least one names a test in a file that this branch adds or changes. -->
 
 - Say what must be true: `test_that_shows_it`
 """
-_STEP = {
-    "id": "step-1",
-    "title": "Name the step",
-    "abstract": "Say in one line what the step achieves.",
-    "depends_on": [],
-    "project_access": "write",
-    "target_files": ["path/of/each/file/to/change"],
-    "read_first": ["path/of/each/file/to/read"],
-    "implementation": ["What to do."],
-    "verification": ["How to check it."],
-    "convergence": ["When to stop."],
-    "acceptance": ["What must be true afterwards."],
-}
 
 
 class TaskFile(NamedTuple):
@@ -75,7 +59,7 @@ def task_files(project: Project, name: str, kind: str | None, profile: str | Non
     files = [TaskFile(path, "" if name in tasks.by_id else asked)]
     if any(needs_a_specification(topic) for each in plans for topic in each.topics):
         files.append(next(_specifications(project, plans[0].task)))
-    return [*files, _plan(project, name)] if plan else files
+    return [*files, TaskFile(*work_plan_file(project.tree, name))] if plan else files
 
 
 def _resolve(project: Project, source: Source) -> Plan:
@@ -112,16 +96,3 @@ def _specifications(project: Project, task: Task) -> Iterator[TaskFile]:
         path = f"{PLANNING}/specification/{name}.md"
         if front["id"] not in store.entries and not project.tree.under(path):
             yield TaskFile(path, _SPECIFICATION.format(front=yaml.safe_dump(front, sort_keys=False), name=task.id))
-
-
-def _plan(project: Project, name: str) -> TaskFile:
-    for folder in (TaskFolder(home, name) for home in TASK_HOMES):
-        if project.tree.under(path := f"{folder.path}/{PLAN}"):
-            return TaskFile(path)
-        if folder.home != OWN_HOME and any(map(project.tree.under, folder.marks)):
-            raise GateError(
-                f"{folder.path} is a Weyaw task, and the gate only reads those", "write its plan with Weyaw"
-            )
-    runtimes = {"agent_runtime": f"aep-gate={__version__}", "workflow_runtime": f"aep-gate={__version__}"}
-    plan = {"schema_version": 3, **runtimes, "accepted_limits": [], "steps": [_STEP]}
-    return TaskFile(f"{OWN_HOME}/{name}/{PLAN}", json.dumps(plan, indent=2) + "\n")

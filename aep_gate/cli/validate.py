@@ -2,9 +2,10 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from aep_gate.cli import memo, options, output, validate_plans
-from aep_gate.cli.workspace import Workspace
+from aep_gate.cli.workspace import Workspace, project_root
 from aep_gate.documents.project import Project
 from aep_gate.documents.rulebook import BUILT_IN, Layer, Rulebook
 from aep_gate.documents.work import Store, Tasks
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> int:
     else:
         workspace = Workspace(arguments.root)
         project, problems, counts = workspace.project, workspace.problems, workspace.book.counts
-        plan_files, of_plans = validate_plans.on_disk(arguments.root)
+        plan_files, of_plans = validate_plans.on_disk(_repository_root() if arguments.root is None else arguments.root)
         problems = [each for each in problems if project or not plan_files or each.code != "no_documents"]
         if not project and arguments.root is None:
             counts = Rulebook([Layer(BUILT_IN)], built_in=False).counts
@@ -57,6 +58,11 @@ def run(arguments: Namespace) -> int:
     if project and project.follows_from_its_tree:
         memo.remember(text, status, (*project.rule_places, project.task_path, project.manifest_path, WORKSPACE))
     return status
+
+
+def _repository_root() -> str:
+    here = (Path.cwd(), *Path.cwd().parents)
+    return project_root() or str(next((folder for folder in here if (folder / ".git").exists()), here[0]))
 
 
 def render(form: str, files: int, counts: dict[str, int], problems: list[Problem]) -> str:

@@ -18,6 +18,11 @@ TASKS = f"{HOME}/tasks"
 PLANNING = f"{HOME}/planning"
 
 
+def id_from_path(path: str) -> str:
+    """The id that a task file's name suggests, for a file that does not declare one."""
+    return path.removeprefix(f"{TASKS}/").rpartition(".")[0]
+
+
 class Tasks:
     """The task files of a tree. Each is parsed only when it is asked for."""
 
@@ -40,7 +45,7 @@ class Tasks:
     def by_id(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self.paths:
-            name = declared_id(self._tree.read(path) or b"") or path.removeprefix(f"{TASKS}/").rpartition(".")[0]
+            name = declared_id(self._tree.read(path) or b"") or id_from_path(path)
             found.setdefault(name, []).append(path)
         return found
 

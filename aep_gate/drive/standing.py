@@ -22,9 +22,9 @@ from aep_gate.gate.assess import assess, goal
 from aep_gate.gate.gather import Observed
 from aep_gate.gate.next_steps import Adviser
 from aep_gate.gate.observations import Seen
-from aep_gate.gate.plan_report import plan_report
 from aep_gate.gate.selection import Selection
 from aep_gate.gate.submit import asks_for_a_specification, evidence_for, for_task, trace_specifications
+from aep_gate.gate.work_plan_rows import review_work_plans
 from aep_gate.git.cache import Cache
 from aep_gate.guard.runs import Event, Trail, read_whole, write_whole
 from aep_gate.proofs.replay import Replay
@@ -111,7 +111,7 @@ class Standing:
                 base = red.on_the_base(bench, checks, branch.proposal.span.base.commit)
             observed.compare_with_base(base)
         observed.measure_coverage(branch.proposal.change, branch.rules)
-        observed.facts.update(plan_report(branch.proposal, branch.rules, branch.people).facts)
+        observed.facts.update(review_work_plans(branch.proposal, branch.rules).facts)
         return observed
 
     def _final_replay(self, observed: Observed) -> Replay | None:

@@ -15,11 +15,11 @@ from aep_gate.gate.gather import gather
 from aep_gate.gate.next_steps import Adviser, for_this_range
 from aep_gate.gate.observations import claims
 from aep_gate.gate.people import People, hear_people
-from aep_gate.gate.plan_report import plan_report
 from aep_gate.gate.plans import Plans, resolve_plans
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.request import Request
 from aep_gate.gate.submit import asks_for_a_specification, evidence_for, trace_specifications
+from aep_gate.gate.work_plan_rows import review_work_plans, with_work_plan_advice, work_plan_rows
 from aep_gate.git.repository import Repository
 from aep_gate.verdict import GATE, Finding, InvalidError, Origin, Row, Truth, Verdict, errors
 
@@ -43,8 +43,8 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
     topics = plans.topics | artifacts.evidence_asked()
     observed = gather(proposal, rules, plans, topics, request)
     observed.claimed += [path for path in _claimed_in(proposal) if path not in observed.claimed]
-    of_plans = plan_report(proposal, rules, people)
-    observed.facts.update(of_plans.facts)
+    work_plans = review_work_plans(proposal, rules)
+    observed.facts.update(work_plans.facts)
     every_topic = topics.union(*(planned.undeclared.topics for planned in plans.each))
     evidence = evidence_for(proposal, observed, people, artifacts, every_topic, request.now)
     traced, unmet = "", list[Finding]()
@@ -58,18 +58,20 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
     )
     seen = Counter(each.record.kind for each in evidence.submissions if each.reach == "all" and not each.serves)
     own_rows = [
-        *gate_rows.document_rows(proposal, artifacts, reads_artifacts(topics), plans.problems, of_plans.problems),
+        *gate_rows.document_rows(proposal, artifacts, reads_artifacts(topics), plans.problems, work_plans.problems),
         gate_rows.change_row(proposal),
         *gate_rows.people_rows(proposal, people, relaxed),
         *artifacts.rows(people, plans.artifacts_asked, seen, request.now),
-        *of_plans.rows,
+        *work_plan_rows(work_plans, people),
     ]
     shown = next((outcome for outcome in outcomes if not outcome.complete), outcomes[-1]).execution
     task, profile = proposal.binding.task, (asking or shown.plan).profile.id
     name = task.id if proposal.binding.is_named else "my-task"
     adviser = Adviser(observed, people, request.run, name, profile, traced, unmet)
     rule_rows = [row for outcome in outcomes for row in outcome.rows] if proposal.files else []
-    rows = _waived(list(map(of_plans.explained, adviser.advise(rule_rows, own_rows))), people, rules)
+    rows = _waived(
+        [with_work_plan_advice(row, work_plans) for row in adviser.advise(rule_rows, own_rows)], people, rules
+    )
     rows = [for_this_range(row, request, proposal.span) for row in rows]
     return replace(
         _verdict(proposal, rows, rules),
@@ -77,12 +79,12 @@ def judge(proposal: Proposal, request: Request, event: Event | None = None) -> V
         profiles=tuple(dict.fromkeys(planned.plan.profile.id for planned in plans.each)),
         state=shown.state,
         notes=tuple(_notes(proposal, rules, people, plans, observed.claimed, rows)),
-        relaxations=(*relaxed, *of_plans.relaxations),
+        relaxations=(*relaxed, *work_plans.relaxations),
         waivers=tuple(f"{row.id}: {row.detail}" for row in rows if row.waived),
         red_to_green=observed.replay.red_to_green if observed.replay else (),
         removed_tests=tuple(observed.removed),
         skipped_tests=tuple(observed.skipped),
-        graphs=(workflow_graph(shown.plan.workflow, shown.state), *of_plans.graphs),
+        graphs=(workflow_graph(shown.plan.workflow, shown.state), *work_plans.graphs),
         lasting=observed.lasting and _is_timeless(proposal, request, event, people, rules),
     )
 

@@ -1,36 +1,68 @@
-"""What the task folders of a branch add to its verdict. A branch that has none gets the defaults."""
+"""What the review of a branch's work plans is given, and what it gives back.
+
+Every `check` imports this module, so it imports none of Weyaw's readers.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from aep_gate.documents.model import Facts
-from aep_gate.documents.project import Project
-from aep_gate.gate.people import People
-from aep_gate.gate.proposal import Proposal
-from aep_gate.verdict import Finding, Graph, Problem, Row, Topic, Truth
+from aep_gate.verdict import Finding, Graph, Problem, Topic
+from aep_gate.workplans.folders import TaskFolders
+
+NO_WORK_PLAN: Facts = {"plan.exists": False, "plan.under_way": False, "verify.exists": False}
 
 
-class PlanReport(NamedTuple):
-    facts: Facts = {"plan.exists": False, "plan.under_way": False, "verify.exists": False}
+class BranchWork(NamedTuple):
+    """A branch, as far as work plans are concerned with it."""
+
+    folders: TaskFolders
+    """The base, the tree that would land, and every path that the branch touches."""
+    bound_task: str
+    held_tasks: Sequence[str]
+    """The tasks whose work plan or verify record the branch is held to."""
+    written: Sequence[str]
+    """The paths that the branch adds or changes."""
+    source: Sequence[str]
+    """The source files that it adds, changes or removes, which a work plan must target."""
+    changes_the_project: bool
+    """Whether it changes anything but rules, tasks and the workspace's data."""
+
+
+class Concern(Enum):
+    """What an author may do only with a person's approval."""
+
+    NEW_LIMITS = auto()
+    DEVIATION = auto()
+    REMOVAL = auto()
+
+
+class Advice(NamedTuple):
+    """What lies behind a fact, and what to type to put it right."""
+
+    findings: Sequence[Finding]
+    next: str
+
+
+class WorkPlanReport(NamedTuple):
+    """The defaults describe a branch that has no work plan and leaves the workspace alone."""
+
+    facts: Facts = NO_WORK_PLAN
     problems: Sequence[Problem] = ()
-    rows: Sequence[Row] = ()
-    relaxations: Sequence[str] = ()
+    """Where files break their contracts."""
+    history_problems: Sequence[Problem] | None = None
+    """Where files changed in a way that Weyaw forbids. None if there was no history to check."""
+    to_approve: Mapping[Concern, Sequence[Finding]] = {}
+    """Only the concerns that the branch raises."""
     graphs: Sequence[Graph] = ()
-    advice: Mapping[Topic, tuple[Sequence[Finding], str]] = {}
-    """For a fact, what lies behind it and what to type."""
+    advice: Mapping[Topic, Advice] = {}
 
-    def explained(self, row: Row) -> Row:
-        told = [self.advice[topic] for topic, _ in row.topics if topic in self.advice]
-        if row.truth is Truth.TRUE or not told:
-            return row
-        return replace(row, next=told[0][1], findings=(*row.findings, *(each for found, _ in told for each in found)))
+    @property
+    def relaxations(self) -> list[str]:
+        return [str(finding) for findings in self.to_approve.values() for finding in findings]
 
 
-def plan_report(proposal: Proposal, rules: Project, people: People) -> PlanReport:
-    folders = proposal.folders
-    if not (proposal.binding.planned or folders.touched or folders.changes_workspace):
-        return PlanReport()
-    from aep_gate.gate.plan_review import review
-
-    return review(proposal, rules, [person.name for person in people.approvers])
+def needs_review(folders: TaskFolders, held_tasks: Sequence[str]) -> bool:
+    """Decided from names alone. If not, the default report stands and no file need be read."""
+    return bool(held_tasks or folders.touched or folders.changes_workspace)

@@ -44,6 +44,11 @@ def folder_of(path: str) -> TaskFolder | None:
     return None
 
 
-def marks_a_workspace(path: str) -> bool:
+def marks_a_task(path: str) -> bool:
+    """Whether a file at this path makes its folder a task."""
     folder = folder_of(path)
-    return folder is not None and folder.home != OWN_HOME and path in folder.marks
+    return folder is not None and path in folder.marks
+
+
+def marks_a_workspace(path: str) -> bool:
+    return path.startswith(f"{WORKSPACE}/") and marks_a_task(path)

@@ -1,0 +1,74 @@
+"""Hands a proposal to the review of work plans, and turns the report into rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from aep_gate.documents.project import HOME, Project
+from aep_gate.gate.gate_rows import approval_row, validity_row
+from aep_gate.gate.paths import is_source, is_workspace_data
+from aep_gate.gate.people import People
+from aep_gate.gate.plan_report import BranchWork, Concern, WorkPlanReport, needs_review
+from aep_gate.gate.proposal import Proposal
+from aep_gate.report.summary import count
+from aep_gate.verdict import Row, Truth
+
+
+class _Wording(NamedTuple):
+    row_id: str
+    subject: str
+    """What the person approves."""
+    noun: str
+    """What each finding is."""
+
+
+_WORDINGS = {
+    Concern.NEW_LIMITS: _Wording("limits-approved", "the accepted limits", "new limit"),
+    Concern.DEVIATION: _Wording("deviation-approved", "the deviation from the plan", "unplanned file"),
+    Concern.REMOVAL: _Wording("plan-removal-approved", "the removal of the plan", "removed file"),
+}
+
+
+def review_work_plans(proposal: Proposal, rules: Project) -> WorkPlanReport:
+    binding = proposal.binding
+    if not needs_review(proposal.folders, binding.planned):
+        return WorkPlanReport()
+    # Imported here so that a branch with no work plan does not load Weyaw's readers.
+    from aep_gate.gate.plan_review import review
+
+    changed = [path for file in proposal.files for path in file.paths]
+    work = BranchWork(
+        folders=proposal.folders,
+        bound_task=binding.task.id,
+        held_tasks=binding.planned,
+        written=[file.new.path for file in proposal.files if file.new],
+        source=[path for path in changed if is_source(path, rules)],
+        changes_the_project=any(map(_is_project_file, changed)),
+    )
+    return review(work)
+
+
+def _is_project_file(path: str) -> bool:
+    return not path.startswith(f"{HOME}/") and not is_workspace_data(path)
+
+
+def work_plan_rows(report: WorkPlanReport, people: People) -> Iterator[Row]:
+    if report.history_problems is not None:
+        next_step = "aep-gate check  # after undoing these changes"
+        yield validity_row("workspace-history", "the tasks' history holds", report.history_problems, next_step)
+    approvers = [person.name for person in people.approvers]
+    for concern, findings in report.to_approve.items():
+        row_id, subject, noun = _WORDINGS[concern]
+        row = approval_row(row_id, f"a person approved {subject}", count(len(findings), noun), approvers)
+        yield row if approvers else replace(row, findings=tuple(findings))
+
+
+def with_work_plan_advice(row: Row, report: WorkPlanReport) -> Row:
+    """A rule's row about a work plan, with the files or steps behind it and what to type."""
+    advice = [report.advice[topic] for topic in row.unmet_topics if topic in report.advice]
+    if row.truth is Truth.TRUE or not advice:
+        return row
+    findings = list(row.findings)
+    for each in advice:
+        findings += each.findings
+    return replace(row, next=advice[0].next, findings=tuple(findings))
