@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from aep_gate.cli import memo, options, output, validate_plans
+from aep_gate.cli import memo, options, output
 from aep_gate.cli.workspace import Workspace, project_root
 from aep_gate.documents.project import Project
 from aep_gate.documents.rulebook import BUILT_IN, Layer, Rulebook
@@ -12,6 +12,7 @@ from aep_gate.documents.work import Store, Tasks
 from aep_gate.gate.rules_source import open_project
 from aep_gate.report.summary import count
 from aep_gate.verdict import Problem, errors
+from aep_gate.workplans import validation
 from aep_gate.workplans.targets import WORKSPACE
 
 
@@ -32,12 +33,12 @@ def run(arguments: Namespace) -> int:
         repository = Repository()
         staged = repository.snapshot(repository.staged_tree())
         project = open_project(staged, repository.root)
-        plan_files, of_plans = validate_plans.in_index(repository, staged)
+        plan_files, of_plans = validation.in_index(repository, staged)
         problems, counts = project.problems, project.book.counts
     else:
         workspace = Workspace(arguments.root)
         project, problems, counts = workspace.project, workspace.problems, workspace.book.counts
-        plan_files, of_plans = validate_plans.on_disk(_repository_root() if arguments.root is None else arguments.root)
+        plan_files, of_plans = validation.on_disk(_repository_root() if arguments.root is None else arguments.root)
         problems = [each for each in problems if project or not plan_files or each.code != "no_documents"]
         if not project and arguments.root is None:
             counts = Rulebook([Layer(BUILT_IN)], built_in=False).counts

@@ -8,10 +8,10 @@ from aep_gate.documents.project import HOME, Project
 from aep_gate.gate.gate_rows import approval_row, validity_row
 from aep_gate.gate.paths import is_source, is_workspace_data
 from aep_gate.gate.people import People
-from aep_gate.gate.plan_report import BranchWork, Concern, WorkPlanReport, needs_review
 from aep_gate.gate.proposal import Proposal
 from aep_gate.report.summary import count
 from aep_gate.verdict import Row, Truth
+from aep_gate.workplans.report import BranchWork, Concern, WorkPlanReport, needs_review
 
 
 class _Wording(NamedTuple):
@@ -34,7 +34,7 @@ def review_work_plans(proposal: Proposal, rules: Project) -> WorkPlanReport:
     if not needs_review(proposal.folders, binding.planned):
         return WorkPlanReport()
     # Imported here so that a branch with no work plan does not load Weyaw's readers.
-    from aep_gate.gate.plan_review import review
+    from aep_gate.workplans.review import review
 
     changed = [path for file in proposal.files for path in file.paths]
     work = BranchWork(

@@ -5,11 +5,11 @@ import random
 
 import pytest
 
-from aep_gate.cli.validate_plans import on_disk
 from aep_gate.gate.contracts import FORMATS
 from aep_gate.workplans.contracts import CONTRACTS
 from aep_gate.workplans.layout import TASK_JSON
 from aep_gate.workplans.targets import is_target, plan_paths, target_files
+from aep_gate.workplans.validation import on_disk
 from support.repos import gate, run, write
 from support.weyaw import ACTIVE, ARCHIVE, GONE, OWN, TODO, decided, edited, event, task_files, titled
 

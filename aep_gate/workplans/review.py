@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from aep_gate.gate.plan_report import NO_WORK_PLAN, Advice, BranchWork, Concern, WorkPlanReport
 from aep_gate.verdict import Finding, Problem, Topic
 from aep_gate.workplans.folders import TaskFolders, find
 from aep_gate.workplans.history import check_history
 from aep_gate.workplans.layout import PLAN, TaskFolder
 from aep_gate.workplans.progress import Progress, TaskFiles, finding, progress, wording
+from aep_gate.workplans.report import NO_WORK_PLAN, Advice, BranchWork, Concern, WorkPlanReport
 from aep_gate.workplans.targets import is_target
 from aep_gate.workplans.workspace import check_paths, committed_runtime
 
