@@ -7,6 +7,7 @@ from typing import Any
 from aep_gate.cli import options, output, validate
 from aep_gate.documents.file_format import Format, fingerprint, top_level_keys
 from aep_gate.gate.contracts import FORMATS, format_named
+from aep_gate.gate.validation import Validation
 from aep_gate.verdict import errors
 
 _FINGERPRINT_SHOWN = 12
@@ -105,5 +106,5 @@ def _validate(arguments: Namespace) -> int:
     problems = []
     for path in arguments.files:
         problems += form.problems(path, arguments.at)
-    print(validate.render(arguments.format, len(arguments.files), {}, problems))
+    print(validate.render(Validation(len(arguments.files), {}, problems), arguments.format))
     return 1 if errors(problems) else 0

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from datetime import datetime
 
 from aep_gate.cli import options, output
-from aep_gate.cli.workspace import project_root
 from aep_gate.documents.files import Folder, read_file
 from aep_gate.documents.project import SIGNED, SIGNERS
 from aep_gate.errors import GateError
+from aep_gate.gate.local_rules import project_root
 from aep_gate.report.escape import plain
 from aep_gate.signing.inventory import Entry, is_signed, plain_entries, signed_entries
 

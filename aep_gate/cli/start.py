@@ -5,9 +5,9 @@ from pathlib import Path
 
 from aep_gate.adopt.task_files import task_files
 from aep_gate.cli import options, output
-from aep_gate.cli.workspace import project_root
 from aep_gate.documents.files import Folder
 from aep_gate.errors import GateError
+from aep_gate.gate.local_rules import project_root
 from aep_gate.gate.rules_source import open_project
 from aep_gate.git.repository import Repository
 

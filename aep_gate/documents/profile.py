@@ -36,6 +36,11 @@ class MergedProfile(NamedTuple):
     completion: tuple[Requirements, ...]
     facts: Facts
 
+    @property
+    def workflow_id(self) -> str:
+        """Without its pinned version. Empty if the profile has no workflow."""
+        return split(self.workflow or "")[0]
+
 
 def merge_profiles(chain: Sequence[Profile]) -> MergedProfile:
     """`chain` runs from the farthest ancestor to the profile itself."""
