@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aep_gate.cli import output
-from aep_gate.cli.workspace import add_evidence_arguments, execution_of
+from aep_gate.cli.engine_options import add_evidence_arguments, execution_of
 from aep_gate.engine.execution import Execution, Move
 from aep_gate.verdict import Row
 

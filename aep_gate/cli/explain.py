@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from aep_gate.cli import evaluate, output
-from aep_gate.cli.workspace import add_evidence_arguments, execution_of
+from aep_gate.cli.engine_options import add_evidence_arguments, execution_of
 from aep_gate.documents.policies import OPERATIONS, capability
 from aep_gate.drive.requests import note_request
 from aep_gate.engine.capabilities import Decision, authorize

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aep_gate.cli import output
-from aep_gate.cli.workspace import add_task_arguments
+from aep_gate.cli.engine_options import add_task_arguments
 from aep_gate.engine.capabilities import decide_all
 from aep_gate.engine.plan import Plan
 from aep_gate.gate.local_rules import LocalRules

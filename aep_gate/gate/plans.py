@@ -16,7 +16,7 @@ from aep_gate.gate.paths import Floor, floors, is_source
 from aep_gate.gate.task_binding import IMPLICIT_ID, Binding
 from aep_gate.verdict import InvalidError, Problem, Topic, TopicKind
 
-PLAN_PRINCIPLE = "plan-followed"
+WORK_PLAN_PRINCIPLE = "plan-followed"
 
 
 class Planned(NamedTuple):
@@ -103,8 +103,8 @@ def _resolve(
         p: value for p, value in floor.facts if p not in declared or not is_at_least(declared[p], value, scales)
     }
     task = task.model_copy(update={"profile": profile, "protocol": merged.protocols[-1] if merged else task.protocol})
-    if binding.planned:
+    if binding.held_tasks:
         own = task.principle_overrides
-        overrides = own.model_copy(update={"add": (*own.add, PLAN_PRINCIPLE)})
+        overrides = own.model_copy(update={"add": (*own.add, WORK_PLAN_PRINCIPLE)})
         task = task.model_copy(update={"principle_overrides": overrides})
     return resolve(rules.book, task, binding.source, given={**of_paths, **observed}, waived=waived)

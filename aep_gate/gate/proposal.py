@@ -9,7 +9,7 @@ from aep_gate.documents.work import Tasks
 from aep_gate.errors import GateError
 from aep_gate.gate import paths
 from aep_gate.gate.commit_range import Span, project_at, span_between
-from aep_gate.gate.task_binding import Binding, bind, with_plans
+from aep_gate.gate.task_binding import Binding, bind, with_work_plans
 from aep_gate.git.change import Change, FileChange
 from aep_gate.git.objects import FILE, Snapshot
 from aep_gate.git.repository import Ref, Repository
@@ -135,7 +135,7 @@ class Proposal:
         trailers = self.repository.trailers(self.span.base.commit, self.span.head.commit)
         branch = self.span.head.name
         binding = bind(self.tasks, self.folders, self._named_task, trailers, self.paths, branch)
-        return with_plans(binding, self.tasks, self.folders, self.paths, branch)
+        return with_work_plans(binding, self.tasks, self.folders, self.paths, branch)
 
     @cached_property
     def authors(self) -> dict[str, str]:

@@ -43,7 +43,7 @@ class Binding(NamedTuple):
     kind: str | None
     """The kind that the author declared, in the task or in a trailer."""
     problems: tuple[Problem, ...] = ()
-    planned: tuple[str, ...] = ()
+    held_tasks: tuple[str, ...] = ()
     """The tasks whose work plan or verify record the branch is held to."""
 
     @property
@@ -138,7 +138,9 @@ class _Finder(NamedTuple):
         return GateError(f"no task is named `{name}`", hint)
 
 
-def with_plans(binding: Binding, tasks: Tasks, folders: TaskFolders, changed: Collection[str], branch: str) -> Binding:
+def with_work_plans(
+    binding: Binding, tasks: Tasks, folders: TaskFolders, changed: Collection[str], branch: str
+) -> Binding:
     """Only one task binds, but the work plan of each task that the branch changes or is named after holds."""
     names = [binding.task.id] if binding.is_named else []
     names += folders.touched
@@ -148,7 +150,7 @@ def with_plans(binding: Binding, tasks: Tasks, folders: TaskFolders, changed: Co
         names += declared or [id_from_path(path)]
     if binding.how not in (BoundBy.OPTION, BoundBy.TRAILER):
         names += _named_in(branch, folders.unarchived())
-    return binding._replace(planned=folders.held_tasks(names, binding.task.id))
+    return binding._replace(held_tasks=folders.held_tasks(names, binding.task.id))
 
 
 def _named_in(branch: str, names: Iterable[str]) -> list[str]:

@@ -31,7 +31,7 @@ _WORDINGS = {
 
 def review_work_plans(proposal: Proposal, rules: Project) -> WorkPlanReport:
     binding = proposal.binding
-    if not needs_review(proposal.folders, binding.planned):
+    if not needs_review(proposal.folders, binding.held_tasks):
         return WorkPlanReport()
     # Imported here so that a branch with no work plan does not load Weyaw's readers.
     from aep_gate.workplans.review import review
@@ -40,7 +40,7 @@ def review_work_plans(proposal: Proposal, rules: Project) -> WorkPlanReport:
     work = BranchWork(
         folders=proposal.folders,
         bound_task=binding.task.id,
-        held_tasks=binding.planned,
+        held_tasks=binding.held_tasks,
         written=[file.new.path for file in proposal.files if file.new],
         source=[path for path in changed if is_source(path, rules)],
         changes_the_project=any(map(_is_project_file, changed)),

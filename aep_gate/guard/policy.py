@@ -102,7 +102,7 @@ def write_capability(path: str) -> str:
 
 def plan_targets(root: str, task: str) -> tuple[str, list[str]] | None:
     """The task's plan and the files that it lets the task write, if there is a plan."""
-    for path in targets.plan_paths(task):
+    for path in targets.work_plan_paths(task):
         if (data := read_whole(f"{root}/{path}")) is not None:
             return path, targets.target_files(data)
     return None

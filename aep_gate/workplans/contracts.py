@@ -27,7 +27,7 @@ class Contract(NamedTuple):
 
 # A task's files are named after their contracts.
 CONTRACTS = {
-    "plan": Contract(shapes.Plan, task_rules.check_plan),
+    "plan": Contract(shapes.WorkPlan, task_rules.check_work_plan),
     "execution": Contract(shapes.Execution, task_rules.check_execution),
     "verify": Contract(shapes.Verify),
     "task-status": Contract(shapes.TaskStatus, task_rules.check_status),

@@ -87,7 +87,7 @@ class TaskFolders:
     def _has_records(self, name: str) -> bool:
         """Whether the task has a work plan or a verify record, before or after the change."""
         for home in TASK_HOMES:
-            for file in (layout.PLAN, layout.VERIFY):
+            for file in (layout.WORK_PLAN, layout.VERIFY):
                 path = f"{home}/{name}/{file}"
                 if self.base.object_id(path) or self.landed.object_id(path):
                     return True

@@ -12,9 +12,9 @@ BLUEPRINT = f"{WORKSPACE}/blueprint"
 ROADMAP = f"{WORKSPACE}/roadmap"
 CONFIG = f"{WORKSPACE}/config.toml"
 
-PLAN, EXECUTION, VERIFY = "plan.json", "execution.json", "verify.json"
+WORK_PLAN, EXECUTION, VERIFY = "plan.json", "execution.json", "verify.json"
 TASK_JSON = (
-    *(PLAN, EXECUTION, VERIFY, "task-status.json", "task-config.json", "action-log.json", "analysis.json"),
+    *(WORK_PLAN, EXECUTION, VERIFY, "task-status.json", "task-config.json", "action-log.json", "analysis.json"),
     *("consolidate.json", "commit.json", "blueprint-update.json"),
 )
 
@@ -30,7 +30,7 @@ class TaskFolder(NamedTuple):
     @property
     def marks(self) -> list[str]:
         """The files of which any one makes this folder a task. Another tool also keeps files under `.aw/`."""
-        names = (PLAN, EXECUTION, VERIFY) if self.home == OWN_HOME else (*TASK_JSON, "intention.md")
+        names = (WORK_PLAN, EXECUTION, VERIFY) if self.home == OWN_HOME else (*TASK_JSON, "intention.md")
         return [f"{self.path}/{name}" for name in names]
 
 

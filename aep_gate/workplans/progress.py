@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aep_gate.documents.files import Tree
 from aep_gate.documents.model import FactValue
 from aep_gate.verdict import Finding, Graph
-from aep_gate.workplans.layout import EXECUTION, PLAN, VERIFY, TaskFolder
+from aep_gate.workplans.layout import EXECUTION, VERIFY, WORK_PLAN, TaskFolder
 from aep_gate.workplans.reading import Node, load
 from aep_gate.workplans.shapes import ROWS
 from aep_gate.workplans.targets import is_target, target_files
@@ -26,16 +26,16 @@ class TaskFiles(NamedTuple):
     """What one tree says of a task. A file that is not there has the value None."""
 
     id: str
-    plan: Node
+    work_plan: Node
     execution: Node
     verify: Node
-    has_plan: bool
+    has_work_plan: bool
     has_verify: bool
     targets: list[str]
 
     @staticmethod
     def read(tree: Tree, folder: TaskFolder) -> "TaskFiles":
-        plan, execution, verify = (f"{folder.path}/{name}" for name in (PLAN, EXECUTION, VERIFY))
+        plan, execution, verify = (f"{folder.path}/{name}" for name in (WORK_PLAN, EXECUTION, VERIFY))
         documents = (load(tree, plan), load(tree, execution), load(tree, verify))
         data = tree.read(plan)
         return TaskFiles(
@@ -53,7 +53,7 @@ class TaskFiles(NamedTuple):
     @property
     def steps(self) -> list[Step]:
         statuses = {row_name(row).text: row.get("status").text for row in self.rows if not is_titled(row)}
-        planned = ((step.get("id").text, step) for step in self.plan.get("steps").items)
+        planned = ((step.get("id").text, step) for step in self.work_plan.get("steps").items)
         return [
             *(Step(name, step, statuses.get(name, "todo")) for name, step in planned),
             *(Step(row_name(row).text, row, row.get("status").text) for row in self.rows if is_titled(row)),
@@ -61,7 +61,7 @@ class TaskFiles(NamedTuple):
 
     @property
     def limits(self) -> list[Node]:
-        return self.plan.get("accepted_limits").items
+        return self.work_plan.get("accepted_limits").items
 
     def graph(self) -> Graph:
         """The steps that are not done are marked."""
@@ -89,7 +89,7 @@ class Progress(NamedTuple):
 
 def progress(tasks: Sequence[TaskFiles], changed_source: Sequence[str]) -> Progress:
     """Several tasks count as one: their targets and steps add up, and each verify must have passed."""
-    planned = [task for task in tasks if task.has_plan]
+    planned = [task for task in tasks if task.has_work_plan]
     verified = [task.verify for task in tasks if task.has_verify]
     facts: dict[str, FactValue] = {"plan.exists": bool(planned), "verify.exists": len(verified) == len(tasks)}
     found: dict[str, list[Finding]] = {}

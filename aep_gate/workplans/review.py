@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aep_gate.verdict import Finding, Problem, Topic
 from aep_gate.workplans.folders import TaskFolders, find
 from aep_gate.workplans.history import check_history
-from aep_gate.workplans.layout import PLAN, TaskFolder
+from aep_gate.workplans.layout import WORK_PLAN, TaskFolder
 from aep_gate.workplans.progress import Progress, TaskFiles, finding, progress, wording
 from aep_gate.workplans.report import NO_WORK_PLAN, Advice, BranchWork, Concern, WorkPlanReport
 from aep_gate.workplans.targets import is_target
@@ -31,9 +31,11 @@ class _Task(NamedTuple):
     @property
     def in_force(self) -> TaskFiles:
         """The branch's files, but with the base's work plan if the branch deletes it."""
-        if self.new.has_plan:
+        if self.new.has_work_plan:
             return self.new
-        return self.new._replace(plan=self.old.plan, has_plan=self.old.has_plan, targets=self.old.targets)
+        return self.new._replace(
+            work_plan=self.old.work_plan, has_work_plan=self.old.has_work_plan, targets=self.old.targets
+        )
 
     @property
     def has_begun(self) -> bool:
@@ -80,7 +82,7 @@ def _owed(held: Sequence[_Task], bound_task: str) -> list[_Task]:
     When work on some plan has begun, any other task with no started step is ignored, unless it is the bound one:
     its plan need not be finished, and its target files allow no change.
     """
-    if not any(task.has_begun and task.in_force.has_plan for task in held):
+    if not any(task.has_begun and task.in_force.has_work_plan for task in held):
         return list(held)
     return [task for task in held if task.has_begun or task.new.id == bound_task]
 
@@ -96,7 +98,7 @@ def _progress(owed: Sequence[_Task], work: BranchWork) -> Progress:
 def _contract_problems(folders: TaskFolders, held: Sequence[_Task]) -> list[Problem]:
     """Those of what the branch changes, and of each task that it is held to."""
     paths = list(folders.changed)
-    paths += [f"{task.new_folder.path}/{PLAN}" for task in held if task.new_folder]
+    paths += [f"{task.new_folder.path}/{WORK_PLAN}" for task in held if task.new_folder]
     is_workspace = folders.changes_workspace or bool(held)
     return check_paths(folders.landed, paths, is_workspace=is_workspace).problems
 
@@ -124,7 +126,7 @@ def _added_limits(tasks: Iterable[_Task]) -> Iterator[Finding]:
 
 def _added_targets(held: Sequence[_Task], owed: Sequence[_Task], source: Sequence[str]) -> Iterator[Finding]:
     """A work plan on the base is the approved one, so a target that the branch adds to it is a deviation."""
-    if not any(task.old.has_plan for task in held):
+    if not any(task.old.has_work_plan for task in held):
         return
     before = [target for task in held for target in task.old.targets]
     after = [target for task in owed for target in task.in_force.targets]
@@ -135,7 +137,7 @@ def _added_targets(held: Sequence[_Task], owed: Sequence[_Task], source: Sequenc
 
 def _removed_files(held: Sequence[_Task]) -> Iterator[Finding]:
     for task in held:
-        if task.old.has_plan and not task.new.has_plan:
-            yield Finding("the branch removes it", task.old.plan.source.path)
+        if task.old.has_work_plan and not task.new.has_work_plan:
+            yield Finding("the branch removes it", task.old.work_plan.source.path)
         if task.old.has_verify and not task.new.has_verify:
             yield Finding("the branch removes it", task.old.verify.source.path)

@@ -82,7 +82,7 @@ class PlanStep(Shape):
     acceptance: Entries
 
 
-class Plan(Envelope):
+class WorkPlan(Envelope):
     schema_version: Annotated[Literal[3], _NUMBER]
     accepted_limits: list[Any]
     steps: list[PlanStep]

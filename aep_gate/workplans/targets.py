@@ -13,7 +13,7 @@ def task_folders(task_id: str) -> list[str]:
     return [f"{home}/{task_id}" for home in TASK_HOMES]
 
 
-def plan_paths(task_id: str) -> list[str]:
+def work_plan_paths(task_id: str) -> list[str]:
     """Where that task's plan.json may lie, relative to the repository's root."""
     return [f"{folder}/plan.json" for folder in task_folders(task_id)]
 

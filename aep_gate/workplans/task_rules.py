@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aep_gate.documents.files import Tree
 from aep_gate.verdict import Problem
 from aep_gate.workplans.graphs import Vertex, check_edges, check_order
-from aep_gate.workplans.layout import OWN_HOME, PLAN
+from aep_gate.workplans.layout import OWN_HOME, WORK_PLAN
 from aep_gate.workplans.reading import Node, load, repeated
 from aep_gate.workplans.shapes import LOG_ROWS, ROWS
 from aep_gate.workplans.targets import WORKSPACE, is_target
@@ -30,7 +30,7 @@ def forbid(entry: Node, why: str, *keys: str) -> Iterator[Problem]:
         yield entry.get(key).problem("forbidden_field", f"`{key}` does not belong here: {why}", "remove it")
 
 
-def check_plan(plan: Node, _tree: Tree) -> Iterator[Problem]:
+def check_work_plan(plan: Node, _tree: Tree) -> Iterator[Problem]:
     steps = plan.get("steps").items
     yield from check_edges(list(map(Vertex.of, steps)), "step")
     for step in steps:
@@ -57,7 +57,7 @@ def is_titled(row: Node) -> bool:
 
 def check_execution(execution: Node, tree: Tree) -> Iterator[Problem]:
     """The rows are checked against the plan beside them, if there is one that can be read."""
-    plan = load(tree, posixpath.join(posixpath.dirname(execution.source.path), PLAN)).get("steps")
+    plan = load(tree, posixpath.join(posixpath.dirname(execution.source.path), WORK_PLAN)).get("steps")
     steps = {step.get("id").text: step.get("depends_on").items for step in plan.items}
     own, derived = [], []
     for row in (row for row in execution.get(*ROWS).items if isinstance(row.value, dict)):

@@ -100,7 +100,7 @@ def _check_task(tree: Tree, folder: TaskFolder) -> Iterator[Problem]:
     execution = load(tree, f"{folder.path}/{layout.EXECUTION}")
     if not all(map(is_titled, execution.get(*ROWS).items)):
         why = "execution.json has rows of a plan"
-        yield from _needs(tree, f"{folder.path}/{layout.PLAN}", [execution.source.path], why)
+        yield from _needs(tree, f"{folder.path}/{layout.WORK_PLAN}", [execution.source.path], why)
     if folder.home == layout.ARCHIVE:
         for place in why_not_passed(load(tree, f"{folder.path}/{layout.VERIFY}"))[:1]:
             message = "an archived task needs a verify that passed, with every check passed and no open risk"

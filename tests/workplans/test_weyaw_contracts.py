@@ -8,7 +8,7 @@ import pytest
 from aep_gate.gate.contracts import FORMATS
 from aep_gate.workplans.contracts import CONTRACTS
 from aep_gate.workplans.layout import TASK_JSON
-from aep_gate.workplans.targets import is_target, plan_paths, target_files
+from aep_gate.workplans.targets import is_target, target_files, work_plan_paths
 from aep_gate.workplans.validation import on_disk
 from support.repos import gate, run, write
 from support.weyaw import ACTIVE, ARCHIVE, GONE, OWN, TODO, decided, edited, event, task_files, titled
@@ -238,7 +238,7 @@ def test_targets():
     allowed = [path for path in ("a.py", "a.pyc", "lib/x/y.py", "lib/../b.py", "read.py") if is_target(path, targets)]
     assert allowed == ["a.py", "lib/x/y.py"]
     assert [target_files(broken) for broken in (b"", b"[]", b'{"steps": [1]}', b"\xff")] == [[]] * 4
-    assert {f"{W}/plan.json", f"{OWN}/W-1/plan.json"} <= set(plan_paths("W-1"))
+    assert {f"{W}/plan.json", f"{OWN}/W-1/plan.json"} <= set(work_plan_paths("W-1"))
 
 
 def test_targets_need_only_the_standard_library(tmp_path):
