@@ -13,7 +13,7 @@ from aep_gate.documents.project import HOME, Project
 from aep_gate.documents.rulebook import Rulebook
 from aep_gate.documents.work import Tasks
 from aep_gate.gate.paths import floors, is_lock_file
-from aep_gate.gate.plans import PLAN_PRINCIPLE
+from aep_gate.gate.plans import WORK_PLAN_PRINCIPLE
 from aep_gate.report.summary import first
 
 _CHECKS_PASS = "checks-pass"
@@ -96,7 +96,7 @@ def _principles_in_no_profile(project: Project) -> list[str]:
     own = [each.id for each, parsed in book.principles.own() if parsed.source.path.startswith(f"{HOME}/")]
     if not own:
         return []
-    listed = {PLAN_PRINCIPLE}
+    listed = {WORK_PLAN_PRINCIPLE}
     for profile in book.profiles.ids():
         listed |= _principles(book, profile)
     tasks = Tasks(project.tree, project)

@@ -10,7 +10,7 @@ from aep_gate.documents.work import Tasks
 from aep_gate.errors import GateError
 from aep_gate.gate import paths
 from aep_gate.gate.commit_range import CommitRange, project_at, range_between
-from aep_gate.gate.task_binding import Binding, bind, with_plans
+from aep_gate.gate.task_binding import Binding, bind, with_work_plans
 from aep_gate.git.branches import Ref
 from aep_gate.git.change import Change, FileChange
 from aep_gate.git.errors import ConflictError
@@ -154,7 +154,7 @@ class Proposal:
         trailers = self.repository.trailers(self.commits.base.commit, self.commits.head.commit, self._is_a_task)
         branch = self.commits.head.name
         binding = bind(self.tasks, self.folders, self._named_task, trailers, self.paths, branch)
-        return with_plans(binding, self.tasks, self.folders, self.paths, branch)
+        return with_work_plans(binding, self.tasks, self.folders, self.paths, branch)
 
     @cached_property
     def authors(self) -> dict[str, str]:
