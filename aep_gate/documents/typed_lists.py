@@ -35,15 +35,18 @@ def is_group(name: str) -> bool:
     return "*" in name or ("/" in name and not name.startswith("app/"))
 
 
-def _agents(texts: tuple[str, ...]) -> tuple[str, ...]:
+def _agents(texts: Iterable[str]) -> tuple[str, ...]:
     entries = _entries(texts)
-    names = tuple(dict.fromkeys((*entries, *_words(entries))))
-    for name in names:
+    return tuple(dict.fromkeys((*entries, *_words(entries))))
+
+
+def _names_no_group(text: str) -> str:
+    for name in _agents([text]):
         # GitHub's own bots never count as people, whether they are listed or not.
         if is_group(name) and not name.endswith("[bot]"):
             hint = "list each account or signer by its name; teams and wildcards are not expanded"
-            raise fault("invalid_value", f"`{name}` would match no account", hint, name)
-    return names
+            raise fault("invalid_value", f"`{name}` would match no account", hint)
+    return text
 
 
 def _people(texts: tuple[str, ...]) -> tuple[str, ...]:
@@ -62,6 +65,7 @@ def _branches(texts: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-Agents = Annotated[Many[Text], AfterValidator(_agents)]
+# Checked entry by entry, so that the other agents stay listed while a bad entry is repaired.
+Agents = Annotated[Many[Annotated[Text, AfterValidator(_names_no_group)]], AfterValidator(_agents)]
 People = Annotated[Many[Text], AfterValidator(_people)]
 Branches = Annotated[Many[Text], AfterValidator(_branches)]

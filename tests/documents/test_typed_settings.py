@@ -89,6 +89,7 @@ def test_a_full_name_grants_nothing_to_its_words():
 
 def test_a_group_of_agents_is_refused():
     assert [len(parsed(f"agents: ['{name}']").problems) for name in ("*-bot", "@org/bots", "*[bot]")] == [1, 1, 0]
+    assert parsed("agents: ['*-bot', rae]").document.agents == ("rae",)
 
 
 def test_release_branches_are_compared_by_their_short_names():
