@@ -6,6 +6,7 @@ from aep_gate.documents.model import shaped
 
 _KEBAB = r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*"
 _SEGMENT = r"[a-z0-9]+(?:-[a-z0-9]+)*"
+# An id's last segment cannot be a number, or `adp/default/1` could be an id as well as a pinned reference.
 _NOT_A_NUMBER = rf"(?:[0-9]*[a-z][a-z0-9]*|[0-9]+-[a-z0-9]+)(?:-{_SEGMENT})?"
 _DOTTED = rf"{_KEBAB}(?:(?:[./]{_SEGMENT})*[./]{_NOT_A_NUMBER})?"
 _PIN = r"/[1-9][0-9]{0,8}"
@@ -59,8 +60,11 @@ def split_ref(reference: str) -> tuple[str, int | None]:
     """`workflow:adp/default/1` as its id and its pinned version."""
     name = reference.rpartition(":")[2]
     head, _, last = name.rpartition("/")
-    return (head, int(last)) if head and last.isdecimal() else (name, None)
+    if head and last.isdecimal():
+        return head, int(last)
+    return name, None
 
 
 def unpinned(artifact: str) -> str:
+    """`design:passkeys@7` without its version."""
     return artifact.partition("@")[0]

@@ -15,7 +15,7 @@ FactValue = bool | int | float | str
 Facts = Mapping[str, FactValue]
 
 SPELLINGS: list[tuple[str, ...]] = []
-"""Each group of keys that spell one field."""
+"""For each field that has several accepted keys, those keys."""
 
 
 class Model(BaseModel):
@@ -59,7 +59,9 @@ def shaped(pattern: str, code: str, shape: str) -> GetPydanticSchema:
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else () if value is None else (value,)
+    if value is None:
+        return ()
+    return value if isinstance(value, list | tuple) else (value,)
 
 
 def _not_a_flag(value: Any) -> Any:

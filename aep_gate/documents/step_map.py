@@ -16,6 +16,7 @@ PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_][A-Za-z0-9_.-]*)\}")
 PLACEHOLDERS = ("run_directory", "task", "transcript", "changed_tests")
 
 _FROM_EXIT_STATUS = ("test_result", "static_analysis", "contract_result", "diff")
+"""The kinds of evidence that need no `record` file."""
 _REPORT_KINDS = {"junit": ("test_result", "contract_result"), "sarif": ("static_analysis",)}
 
 
@@ -53,6 +54,7 @@ def _words(value: object) -> object:
         hint = 'write `[python, -m, pytest]`, or `[sh, -c, "..."]` for a shell line'
         raise fault("invalid_value", "`run` is a list of words, not one line", hint)
     if isinstance(value, list):
+        # YAML reads the program `true` as a truth value.
         return [str(word).lower() if isinstance(word, bool) else word for word in value]
     return value
 
@@ -74,13 +76,16 @@ class CommandStep(Model):
     circuit_breaker: Positive | None = None
 
     def placeholders(self) -> Iterator[str]:
-        for word in (*self.run, *(self.evidence.files.values() if self.evidence else ())):
+        files = self.evidence.files.values() if self.evidence else ()
+        for word in (*self.run, *files):
             yield from PLACEHOLDER.findall(word)
 
 
 def _globs(texts: tuple[str, ...]) -> tuple[str, ...]:
-    globs = tuple(glob for text in texts for glob in listed_in(text))
-    return globs or texts
+    globs: list[str] = []
+    for text in texts:
+        globs += listed_in(text) or [text]
+    return tuple(globs)
 
 
 class ScopeRule(Model):

@@ -1,4 +1,8 @@
-"""Checks of one document as a whole. Those that look for something absent need the whole document."""
+"""Checks within one document.
+
+Where a faulty part was cut out, the document is not `whole`. Checks for something missing are then skipped, since
+they would report the cut part a second time.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -40,7 +44,8 @@ def check_workflow(workflow: Workflow, parsed: Parsed[Workflow]) -> Iterator[Pro
             yield source.problem("duplicate_transition", message, "join the guards with `any`", ("transitions", index))
         pairs.add((move.origin, move.to))
     for name, state in workflow.states.items():
-        if state.irreversible and state.on_failure and any(p.action == "rollback" for p in state.on_failure.chain):
+        policies = state.on_failure.chain if state.on_failure else ()
+        if state.irreversible and any(policy.action == "rollback" for policy in policies):
             message = f"state `{name}` is irreversible, so it cannot be rolled back"
             at = ("states", name, "on_failure")
             yield source.problem("rollback_on_irreversible_state", message, "use `escalate` or `block`", at)
@@ -50,10 +55,12 @@ def check_workflow(workflow: Workflow, parsed: Parsed[Workflow]) -> Iterator[Pro
     for index, move in enumerate(workflow.transitions):
         unknown += check_state(workflow, move.origin, source, ("transitions", index, "from"))
         unknown += check_state(workflow, move.to, source, ("transitions", index, "to"))
-    yield from unknown or _paths(workflow, source)
+    yield from unknown
+    if not unknown:
+        yield from _check_routes(workflow, source)
 
 
-def _paths(workflow: Workflow, source: Source) -> Iterator[Problem]:
+def _check_routes(workflow: Workflow, source: Source) -> Iterator[Problem]:
     reached = reach(workflow.initial, workflow.successors)
     for name, state in workflow.states.items():
         if not state.terminal and not workflow.leaving[name]:
@@ -65,8 +72,10 @@ def _paths(workflow: Workflow, source: Source) -> Iterator[Problem]:
 
 
 def check_lifecycle(lifecycle: Lifecycle, parsed: Parsed[Lifecycle]) -> Iterator[Problem]:
+    if not parsed.whole:
+        return
     known = lifecycle.statuses
-    for key in ("requires", "when", "descriptions", "closed") if parsed.whole else ():
+    for key in ("requires", "when", "descriptions", "closed"):
         for status in getattr(lifecycle, key):
             if status not in known:
                 hint = suggest(status, known, "add it to `transitions`")
@@ -75,30 +84,40 @@ def check_lifecycle(lifecycle: Lifecycle, parsed: Parsed[Lifecycle]) -> Iterator
 
 
 def check_command(words: Sequence[str], source: Source, at: KeyPath) -> Iterator[Problem]:
-    for index, message, hint, is_certain in mistakes(words):
-        yield source.problem("invalid_command", message, hint, (*at, index), warning=not is_certain)
+    for position, message, hint, is_certain in mistakes(words):
+        yield source.problem("invalid_command", message, hint, (*at, position), warning=not is_certain)
 
 
 def check_steps(step_map: StepMap, parsed: Parsed[StepMap]) -> Iterator[Problem]:
     source = parsed.source
+    needs_judgement = step_map.format.endswith("/2") and parsed.whole
     for state, entry in step_map.states.items():
-        after_llm = not parsed.whole
         if entry.rollback:
             yield from check_command(entry.rollback.run, source, ("states", state, "rollback", "run"))
+        # The step that was cut out may have been an llm step.
+        has_transcript = not parsed.whole
         for index, step in enumerate(entry.steps):
             at = ("states", state, "steps", index)
-            for name in () if isinstance(step, OperatorStep) else step.placeholders():
-                if name == "transcript" and not after_llm:
-                    message = "`{transcript}` is used with no llm step before it in this state"
-                    yield source.problem("unknown_placeholder", message, "move the step after one", at, text=name)
-                elif name not in PLACEHOLDERS and not name.startswith("input."):
-                    hint = suggest(name, PLACEHOLDERS, f"use {', '.join(PLACEHOLDERS)} or input.<name>")
-                    message = f"`{{{name}}}` is not a placeholder"
-                    yield source.problem("unknown_placeholder", message, hint, at, text=f"{{{name}}}")
+            if isinstance(step, OperatorStep):
+                continue
+            yield from _check_placeholders(step, source, at, has_transcript=has_transcript)
             if isinstance(step, CommandStep):
                 yield from check_command(step.run, source, (*at, "run"))
-            if isinstance(step, LlmStep):
-                after_llm = True
-                if step_map.format.endswith("/2") and not step.judgement and parsed.whole:
-                    hint = "say in `judgement` what the model decides that no command can"
-                    yield source.problem("missing_field", "an llm step in this format needs `judgement`", hint, at)
+                continue
+            has_transcript = True
+            if needs_judgement and not step.judgement:
+                hint = "say in `judgement` what the model decides that no command can"
+                yield source.problem("missing_field", "an llm step in this format needs `judgement`", hint, at)
+
+
+def _check_placeholders(
+    step: CommandStep | LlmStep, source: Source, at: KeyPath, *, has_transcript: bool
+) -> Iterator[Problem]:
+    for name in step.placeholders():
+        if name == "transcript" and not has_transcript:
+            message = "`{transcript}` is used with no llm step before it in this state"
+            yield source.problem("unknown_placeholder", message, "move the step after one", at, text=name)
+        elif name not in PLACEHOLDERS and not name.startswith("input."):
+            written = f"{{{name}}}"
+            hint = suggest(name, PLACEHOLDERS, f"use {', '.join(PLACEHOLDERS)} or input.<name>")
+            yield source.problem("unknown_placeholder", f"`{written}` is not a placeholder", hint, at, text=written)

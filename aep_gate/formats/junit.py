@@ -12,6 +12,7 @@ _STATUS_WORDS = {
     **dict.fromkeys(("disabled", "skipped", "notrun", "ignored", "pending", "todo", "suppressed"), SKIPPED),
     **dict.fromkeys(("fail", "failed", "failure", "error", "errored"), FAILED),
 }
+# A frame of a trace: `path.py:12`, or Python's `"path.py", line 12`.
 _PLACE = re.compile(r"(?<![^\s(\"'])(?:file://)?([\w./@+-]{1,300}\.[A-Za-z]{1,6})(?::|\", line )([0-9]{1,9})")
 _TRACE_KEPT = 20_000
 _CTEST_SKIPS = ("SKIP_", "Disabled")
@@ -33,7 +34,7 @@ def read_junit(path: str) -> Result:
     reader = _Reader()
     stream(path, "JUnit", ("testsuites", "testsuite"), reader.start, reader.end, reader.text)
     cases = list(reader.cases.values())
-    if reader.admitted and not any(case.status == FAILED for case in cases):
+    if reader.admits_failures and not any(case.status == FAILED for case in cases):
         cases.append(Case("", "the report's header", FAILED, message="it admits failures that no test case shows"))
     return Result(cases)
 
@@ -57,82 +58,97 @@ def _could_not_start(case: dict[str, str], reason: str) -> bool:
 class _Reader:
     def __init__(self) -> None:
         self.cases: dict[object, Case] = {}
-        self.admitted = False
-        self.suites = [_Suite(0)]
-        self.todo_failures = 0
-        self.is_todo = False
-        self.opened = 0
-        self.case: dict[str, str] | None = None
-        self.status = PASSED
-        self.message = ""
-        self.trace = ""
-        self.in_failure = False
+        self.admits_failures = False
+        """Whether the report shows a failure outside its test cases, such as in a suite's header."""
+        self._suites = [_Suite(0)]
+        self._suites_opened = 0
+        self._todo_failures = 0
+        # What is known so far of the <testcase> that is being read.
+        self._attributes: dict[str, str] | None = None
+        self._status = PASSED
+        self._message = ""
+        self._trace = ""
+        self._is_todo = False
+        self._is_in_failure = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "testcase":
-            self.case, self.message, self.trace = attributes, "", ""
-            self.is_todo = False
-            self.status = _STATUS_WORDS.get(attributes["status"].lower(), PASSED) if "status" in attributes else PASSED
+            self._attributes = attributes
+            self._message = self._trace = ""
+            self._is_todo = False
+            self._status = PASSED
+            if "status" in attributes:
+                self._status = _STATUS_WORDS.get(attributes["status"].lower(), PASSED)
         elif tag in ("failure", "error"):
-            self.admitted |= self.case is None
-            self.status, self.in_failure = FAILED, True
-            self.message = self.message or attributes.get("message", "")
+            self._status = FAILED
+            self._is_in_failure = True
+            self._message = self._message or attributes.get("message", "")
+            if self._attributes is None:
+                self.admits_failures = True
         elif tag == "skipped":
             self._read_skip(attributes)
         elif tag in ("testsuite", "testsuites"):
-            self.opened += 1
-            name = attributes.get("name", "") if tag == "testsuite" else ""
-            file = attributes.get("file") or self.suites[-1].file
-            self.suites.append(_Suite(self.opened, name, file, self.todo_failures, attributes.get("failures", "")))
-            self.admitted |= _exceeds(attributes.get("errors", ""), 0)
+            self._open_suite(attributes.get("name", "") if tag == "testsuite" else "", attributes)
+
+    def text(self, data: str) -> None:
+        if self._is_in_failure and len(self._trace) < _TRACE_KEPT:
+            self._trace += data[:_TRACE_KEPT]
+
+    def end(self, tag: str) -> None:
+        if tag == "testcase" and self._attributes is not None:
+            self._close_case(self._attributes)
+            self._attributes = None
+        elif tag in ("failure", "error"):
+            self._is_in_failure = False
+        elif tag in ("testsuite", "testsuites"):
+            suite = self._suites.pop()
+            if _exceeds(suite.failures, self._todo_failures - suite.todo_failures_before):
+                self.admits_failures = True
+
+    def _open_suite(self, name: str, attributes: dict[str, str]) -> None:
+        self._suites_opened += 1
+        file = attributes.get("file") or self._suites[-1].file
+        failures = attributes.get("failures", "")
+        self._suites.append(_Suite(self._suites_opened, name, file, self._todo_failures, failures))
+        if _exceeds(attributes.get("errors", ""), 0):
+            self.admits_failures = True
 
     def _read_skip(self, attributes: dict[str, str]) -> None:
         reason = attributes.get("message", "")
-        self.is_todo = attributes.get("type") == "todo"
-        if self.case and _could_not_start(self.case, reason):
-            self.status = FAILED
-            self.message = reason
-        elif self.status != FAILED:
-            self.status = SKIPPED
+        self._is_todo = attributes.get("type") == "todo"
+        if self._attributes and _could_not_start(self._attributes, reason):
+            self._status = FAILED
+            self._message = reason
+        elif self._status != FAILED:
+            self._status = SKIPPED
 
-    def text(self, data: str) -> None:
-        if self.in_failure and len(self.trace) < _TRACE_KEPT:
-            self.trace += data[:_TRACE_KEPT]
-
-    def end(self, tag: str) -> None:
-        if tag == "testcase" and self.case is not None:
-            self._close(self.case)
-            self.case = None
-        elif tag in ("failure", "error"):
-            self.in_failure = False
-        elif tag in ("testsuite", "testsuites"):
-            suite = self.suites.pop()
-            self.admitted |= _exceeds(suite.failures, self.todo_failures - suite.todo_failures_before)
-
-    def _close(self, attributes: dict[str, str]) -> None:
-        suite, suite_name, suite_file, _, _ = self.suites[-1]
-        if self.is_todo and self.status == FAILED:
+    def _close_case(self, attributes: dict[str, str]) -> None:
+        suite = self._suites[-1]
+        if self._is_todo and self._status == FAILED:
             # Node expects a `todo` test to fail, and exits 0. It still counts the failure in the suite's header.
-            self.status = SKIPPED
-            self.todo_failures += 1
-        owner, name = attributes.get("classname", "").strip(), attributes.get("name", "").strip()
-        # node's own runner gives every case the class `test`, and jest repeats the name there.
-        if not owner or (owner == "test" and suite_name) or (owner == name and " " in attributes["name"]):
-            owner = suite_name.removeprefix("undefined")
-        file = intern(attributes["file"]) if "file" in attributes else suite_file
-        # `_make` skips the argument handling of a call, which shows with 100,000 cases.
-        case = Case._make((intern(owner), name, self.status, file, 0, ""))
-        if self.status == FAILED:
+            self._status = SKIPPED
+            self._todo_failures += 1
+        name = attributes.get("name", "").strip()
+        owner = attributes.get("classname", "").strip()
+        # Node's own runner gives every case the class `test`, and jest repeats the name there.
+        if not owner or (owner == "test" and suite.name) or (owner == name and " " in attributes["name"]):
+            owner = suite.name.removeprefix("undefined")
+        file = intern(attributes["file"]) if "file" in attributes else suite.file
+        # `_make` is quicker than a call with arguments, which matters with 100,000 cases.
+        case = Case._make((intern(owner), name, self._status, file, 0, ""))
+        if self._status == FAILED:
             case = self._located(case, attributes.get("line", ""))
-        key = (suite, owner, name) if name else len(self.cases)
+        # A test that a suite repeats takes its worst result. Cases with no name are all different tests.
+        key = (suite.number, owner, name) if name else len(self.cases)
         earlier = self.cases.setdefault(key, case)
         if earlier is not case and _WORST_LAST.index(case.status) > _WORST_LAST.index(earlier.status):
             self.cases[key] = case
 
     def _located(self, case: Case, line: str) -> Case:
         """The place is the trace's last frame in the test's own file, else what the case itself says."""
-        message = (self.message or self.trace).strip().partition("\n")[0][:200]
-        for path, number in reversed(_PLACE.findall(self.trace)):
+        message = (self._message or self._trace).strip().partition("\n")[0][:200]
+        for path, number in reversed(_PLACE.findall(self._trace)):
             if case.is_in(path):
                 return case._replace(file=case.file or path, line=int(number), message=message)
-        return case._replace(line=int(line) if line.isdecimal() and len(line) < 10 else 0, message=message)
+        is_a_line_number = line.isdecimal() and len(line) < 10
+        return case._replace(line=int(line) if is_a_line_number else 0, message=message)

@@ -33,43 +33,68 @@ def _read_run(run: Any, result: Result) -> None:
         result.fault = "the analyser did not finish"
     elif not isinstance(run.get("results"), list):
         result.fault = "the analyser reported no results, not even an empty list"
-    tool = run["tool"]
-    components = [tool["driver"], *(tool.get("extensions") or ())]
-    by_id = {rule.get("id"): rule for part in reversed(components) for rule in part.get("rules") or ()}
-    for found in run.get("results") or ():
-        if not _is_live(found):
+    rules = _Rules(run["tool"])
+    errors: list[Finding] = []
+    warnings: list[Finding] = []
+    for found in filter(_is_live, run.get("results") or ()):
+        rule = rules.behind(found)
+        level = found.get("level") or _part(rule, "defaultConfiguration").get("level") or "warning"
+        if level in ("note", "none"):
             continue
-        rule = _rule(found, components, by_id)
-        level = found.get("level") or (rule.get("defaultConfiguration") or {}).get("level") or "warning"
+        finding = _finding(found, found.get("ruleId") or rule.get("id") or level, run)
         if level == "warning":
-            result.warnings += 1
-        elif level not in ("note", "none"):
-            result.errors += 1
-        if level not in ("note", "none"):
-            finding = _finding(found, found.get("ruleId") or rule.get("id") or level, run)
-            result.findings.insert(len(result.findings) if level == "warning" else result.errors - 1, finding)
+            warnings.append(finding)
+        else:
+            errors.append(finding)
+    # The errors of all runs come first, so that the first `result.errors` findings are the ones that block.
+    result.findings[result.errors : result.errors] = errors
+    result.findings += warnings
+    result.errors += len(errors)
+    result.warnings += len(warnings)
+
+
+def _part(value: Any, key: str) -> Any:
+    """An object that SARIF lets a tool leave out or set to null."""
+    return value.get(key) or {}
 
 
 def _is_live(found: Any) -> bool:
-    suppressions = [each.get("status", "accepted") for each in found.get("suppressions") or ()]
-    suppressed = bool(suppressions) and set(suppressions) == {"accepted"}
+    """Whether a result is a failure that is neither suppressed nor already fixed."""
+    statuses = {each.get("status", "accepted") for each in found.get("suppressions") or ()}
+    is_suppressed = statuses == {"accepted"}
     is_failure = found.get("kind", "fail") == "fail" or found.get("level") == "error"
-    return is_failure and not suppressed and found.get("baselineState") != "absent"
+    return is_failure and not is_suppressed and found.get("baselineState") != "absent"
 
 
-def _rule(found: Any, components: list[Any], by_id: dict[Any, Any]) -> Any:
-    reference = found.get("rule") or {}
-    extension = (reference.get("toolComponent") or {}).get("index", -1)
-    rules = (components[extension + 1].get("rules") or ()) if extension + 1 < len(components) else ()
-    index = found.get("ruleIndex", reference.get("index", -1))
-    return rules[index] if 0 <= index < len(rules) else by_id.get(found.get("ruleId") or reference.get("id"), {})
+class _Rules:
+    """A tool's rules. A result names its rule by an index into the driver's or an extension's list, or by an id."""
+
+    def __init__(self, tool: Any) -> None:
+        components = [tool["driver"], *(tool.get("extensions") or ())]
+        self._lists = [component.get("rules") or () for component in components]
+        self._by_id: dict[Any, Any] = {}
+        # The driver's rule wins over an extension's with the same id.
+        for rules in reversed(self._lists):
+            self._by_id.update({rule.get("id"): rule for rule in rules})
+
+    def behind(self, found: Any) -> Any:
+        reference = _part(found, "rule")
+        # The extensions are counted from 0, and come after the driver.
+        component = _part(reference, "toolComponent").get("index", -1) + 1
+        rules = self._lists[component] if component < len(self._lists) else ()
+        index = found.get("ruleIndex", reference.get("index", -1))
+        if 0 <= index < len(rules):
+            return rules[index]
+        return self._by_id.get(found.get("ruleId") or reference.get("id"), {})
 
 
 def _finding(found: Any, rule: str, run: Any) -> Finding:
-    place = (found.get("locations") or [{}])[0].get("physicalLocation") or {}
-    location = place.get("artifactLocation") or {}
-    if "uri" not in location and "index" in location:
-        location = run["artifacts"][location["index"]].get("location") or {}
-    text = str((found.get("message") or {}).get("text", "")).partition("\n")[0][:200]
-    path = unquote(location.get("uri", "").removeprefix("file://"))
-    return Finding(f"{rule} {text}".strip(), path, int((place.get("region") or {}).get("startLine", 0)))
+    locations = found.get("locations") or [{}]
+    place = _part(locations[0], "physicalLocation")
+    file = _part(place, "artifactLocation")
+    if "uri" not in file and "index" in file:
+        file = _part(run["artifacts"][file["index"]], "location")
+    path = unquote(file.get("uri", "").removeprefix("file://"))
+    line = int(_part(place, "region").get("startLine", 0))
+    text = str(_part(found, "message").get("text", "")).partition("\n")[0][:200]
+    return Finding(f"{rule} {text}".strip(), path, line)

@@ -35,6 +35,7 @@ def stream(
     end: Callable[[str], None],
     text: Callable[[str], None] | None = None,
 ) -> None:
+    """Calls `start`, `end` and `text` as it reads. `form` names the format in messages."""
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
     depth = 0
@@ -57,8 +58,13 @@ def stream(
         depth -= 1
         end(tag)
 
-    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = on_root, on_end, text
-    parser.EntityDeclHandler = lambda *_: refuse(path, "XML entities are not accepted", parser.CurrentLineNumber)
+    def on_entity(*_: object) -> None:
+        refuse(path, "XML entities are not accepted", parser.CurrentLineNumber)
+
+    parser.StartElementHandler = on_root
+    parser.EndElementHandler = on_end
+    parser.CharacterDataHandler = text
+    parser.EntityDeclHandler = on_entity
     try:
         for chunk in _legal_chunks(path):
             parser.Parse(chunk)
