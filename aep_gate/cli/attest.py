@@ -22,13 +22,15 @@ def run(arguments: Namespace) -> int:
     source = read_file(arguments.file)
     records = read_records(source, arguments.at)
     named = {arguments.verifier or record.producer.verifier for record in records}
-    if len(named) != 1 or not (verifier := named.pop()):
+    verifier = named.pop() if len(named) == 1 else None
+    if not verifier:
         raise GateError(f"{source.path} does not name exactly one verifier", "pass --verifier")
     if not all(trust.as_observed(record, verifier) for record in records):
         raise GateError("a review, an approval or a diff cannot be attested", "`aep-gate approve` speaks for a person")
     proposal = signing.proposal_of(arguments)
     tree = proposal.unsigned_tree(proposal.repository.snapshot(proposal.span.head.commit))
-    text = source.data.decode(yaml.reader.Reader(source.data).encoding or "utf-8").removeprefix("\ufeff")
+    encoding = yaml.reader.Reader(source.data).encoding or "utf-8"
+    text = source.data.decode(encoding).removeprefix("\ufeff")
     shown = [
         f"verifier: {verifier}",
         f"tree: {tree}",

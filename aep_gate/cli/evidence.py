@@ -25,17 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    entries, now = _entries(arguments.files, arguments.at), arguments.at
+    now = arguments.at
+    entries = _entries(arguments.files, now)
     if arguments.format == "json":
-        records = [
-            {
-                **each._asdict(),
-                "observed_at": each.observed_at and str(each.observed_at),
-                "age_seconds": _age(each, now),
-            }
-            for each in entries
-        ]
-        output.print_json({"records": records})
+        output.print_json({"records": [_as_json(entry, now) for entry in entries]})
     else:
         print(output.safe(_table(entries, now) if entries else "No records."))
     return 0
@@ -43,14 +36,23 @@ def run(arguments: Namespace) -> int:
 
 def _entries(files: list[str], now: datetime) -> list[Entry]:
     root = project_root()
-    if not files and not root:
-        raise GateError("there is no project here to list the signed records of", "name the evidence files")
     signers = AllowedSigners.of(Folder(root), now) if root else AllowedSigners(b"", b"", now)
-    own = [os.path.relpath(f"{root}/{path}") for path in Folder(root).under(SIGNED)] if root and not files else []
     entries: list[Entry] = []
-    for source in map(read_file, files or [path for path in own if path.endswith(".yaml")]):
-        entries += signed_entries(source, signers) if own or is_signed(source) else plain_entries(source)
+    if files:
+        for source in map(read_file, files):
+            entries += signed_entries(source, signers) if is_signed(source) else plain_entries(source)
+        return entries
+    if not root:
+        raise GateError("there is no project here to list the signed records of", "name the evidence files")
+    for path in Folder(root).under(SIGNED):
+        if path.endswith(".yaml"):
+            entries += signed_entries(read_file(os.path.relpath(f"{root}/{path}")), signers)
     return entries
+
+
+def _as_json(entry: Entry, now: datetime) -> dict[str, object]:
+    observed_at = str(entry.observed_at) if entry.observed_at else None
+    return {**entry._asdict(), "observed_at": observed_at, "age_seconds": _age(entry, now)}
 
 
 def _age(entry: Entry, now: datetime) -> int | None:
@@ -58,9 +60,14 @@ def _age(entry: Entry, now: datetime) -> int | None:
 
 
 def _in_words(seconds: int | None) -> str:
-    if seconds is None or seconds < 0:
-        return "" if seconds is None else "in the future"
-    return next((f"{seconds // size}{unit}" for unit, size in _UNITS if seconds >= size), "0s")
+    if seconds is None:
+        return ""
+    if seconds < 0:
+        return "in the future"
+    for unit, size in _UNITS:
+        if seconds >= size:
+            return f"{seconds // size}{unit}"
+    return "0s"
 
 
 def _table(entries: list[Entry], now: datetime) -> str:
@@ -77,5 +84,7 @@ def _table(entries: list[Entry], now: datetime) -> str:
         "file": [os.path.basename(each.path) for each in entries],
     }
     shown = {title: list(map(plain, cells)) for title, cells in columns.items() if any(cells)}
-    note = f"\n\nSignatures are checked against this checkout's {SIGNERS}; `aep-gate check` says which count."
-    return tabulate(shown, "keys", disable_numparse=True) + note * ("signature" in shown)
+    table = tabulate(shown, "keys", disable_numparse=True)
+    if "signature" not in shown:
+        return table
+    return f"{table}\n\nSignatures are checked against this checkout's {SIGNERS}; `aep-gate check` says which count."

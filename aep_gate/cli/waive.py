@@ -22,13 +22,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     proposal = signing.proposal_of(arguments)
     known = [*proposal.trusted.book.principles.ids(), *proposal.proposed.book.principles.ids(), *ROW_IDS]
+    # A row such as `check:ruff` is known by its beginning, `check:`.
     name, colon, _ = arguments.id.partition(":")
     if name + colon not in known:
         hint = suggest(arguments.id, known, "`aep-gate check --format json` gives each row's id")
         raise GateError(f"`{arguments.id}` is neither a principle nor a gate row", hint)
-    expires = Instant((arguments.expires or arguments.at + timedelta(days=DEFAULT_DAYS)).replace(microsecond=0))
+    end = arguments.expires or arguments.at + timedelta(days=DEFAULT_DAYS)
+    expires = Instant(end.replace(microsecond=0))
     if not expires.is_after(arguments.at) or not arguments.reason.strip():
         raise GateError("a waiver needs a reason, and an end that lies ahead", "check --reason and --expires")
     terms = {"waives": arguments.id, "reason": arguments.reason, "expires": str(expires)}
-    shown = [*signing.describe_change(proposal), *(f"{key}: {value}" for key, value in terms.items())]
+    shown = signing.describe_change(proposal)
+    shown += [f"{key}: {value}" for key, value in terms.items()]
     return signing.write_record(arguments, proposal, {"type": "waiver", "digest": proposal.digest, **terms}, shown)

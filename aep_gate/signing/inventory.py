@@ -53,28 +53,36 @@ def plain_entries(source: Source) -> Iterator[Entry]:
 
 
 def _first_of(record: Record, fields: tuple[str, ...]) -> str:
-    return next((str(value) for name in fields if (value := getattr(record, name, None)) is not None), "")
+    """The value of the first of these fields that the record has."""
+    for name in fields:
+        value = getattr(record, name, None)
+        if value is not None:
+            return str(value)
+    return ""
 
 
 def signed_entries(source: Source, signers: AllowedSigners) -> list[Entry]:
-    """An attestation is listed as the records that it holds. A file that cannot be read is listed as that."""
+    """An attestation is listed as the records that it holds. A file that cannot be read is listed as `unreadable`."""
     try:
         signed = read_signed(source.path, source.data)
         statement = signed.statement
-        inner = []
+        entries = []
         if statement.type == "attestation":
-            inner = list(plain_entries(Source(source.path, statement.records.encode())))
+            entries = list(plain_entries(Source(source.path, statement.records.encode())))
     except GateError as error:
         return [Entry(source.path, "unreadable", error.message.partition("\n")[0], "", "", None, "invalid")]
+    if not entries:
+        about, said = _about_and_result(statement, signers.now)
+        entries = [Entry(source.path, statement.type, about, said, "", statement.signed_at)]
     signature = "valid" if signs_as(signed, signers, [statement.signer]) else "invalid"
-    entries = inner or [Entry(source.path, statement.type, *_terms(statement, signers.now), "", statement.signed_at)]
     return [entry._replace(by=statement.signer, signature=signature) for entry in entries]
 
 
-def _terms(statement: Statement, now: datetime) -> tuple[str, str]:
+def _about_and_result(statement: Statement, now: datetime) -> tuple[str, str]:
     match statement.type:
         case "waiver":
-            return statement.waives, f"{'until' if now < statement.expires.time else 'expired'} {statement.expires}"
+            state = "until" if now < statement.expires.time else "expired"
+            return statement.waives, f"{state} {statement.expires}"
         case "approval":
             return f"{statement.approval or 'change'} {statement.digest[:12]}", "granted"
         case "artifact-approval":
