@@ -10,6 +10,7 @@ from aep_gate.adopt.origin import PLACEHOLDER
 from aep_gate.adopt.programs import missing_programs
 from aep_gate.adopt.survey import Survey
 from aep_gate.documents.key_files import signer_problems
+from aep_gate.documents.model import Facts
 from aep_gate.documents.no_effect import warnings_for
 from aep_gate.documents.project import HOME, SIGNERS, Project
 from aep_gate.documents.source import Source
@@ -48,57 +49,75 @@ def _history(repository: Repository, project: Project) -> Diagnosis:
     named = project.config.base
     base = repository.branch(named) if named else repository.default_branch()
     if repository.is_shallow:
+        level = Level.WARNING if repository.remote else Level.ERROR
         detail = "the clone is shallow, so `check` has to fetch before it can find the merge base"
-        return Diagnosis(
-            "history", Level.WARNING if repository.remote else Level.ERROR, detail, "git fetch --unshallow"
-        )
+        return Diagnosis("history", level, detail, "git fetch --unshallow")
     if not repository.head:
-        return Diagnosis(
-            "history", Level.ERROR, "there is no commit yet", "git commit  # the first one, on the base branch"
-        )
+        step = "git commit  # the first one, on the base branch"
+        return Diagnosis("history", Level.ERROR, "there is no commit yet", step)
     if not base:
         detail = f"the base branch `{named}` is not here" if named else "there is no default branch, main or master"
         return Diagnosis("history", Level.ERROR, detail, "git fetch  # or name the base under `base` in gate.yaml")
     return Diagnosis("history", Level.OK, f"the clone is whole, and the base is {base.name}")
 
 
-def _plans(project: Project) -> Iterator[tuple[Plan, Level]]:
-    """A plan for each floor, then for each task, with the level of a gap in it: a task may be long finished."""
-    default = project.floor_profile
-    floors = [(rule.profile or default, rule.kind or "feature", rule.facts) for rule in project.config.paths]
-    for profile, kind, facts in ((default, "feature", {}), *floors):
-        merged = project.book.profile(profile)
-        objective = Objective.model_construct(summary="any change")
-        protocol = merged.protocols[-1] if merged else ""
-        task = Task.model_construct(id="change", kind=kind, objective=objective, protocol=protocol, profile=profile)
-        yield resolve(project.book, task, Source("gate.yaml"), given={"change.code": True, **facts}), Level.ERROR
-    tasks = Tasks(project.tree, project)
-    for parsed in map(tasks.read, tasks.paths):
-        yield resolve(project.book, parsed.require(), parsed.source), Level.WARNING
-
-
 def _rules(repository: Repository, project: Project, survey: Survey) -> Iterator[Diagnosis]:
-    plans = list(_plans(project))
-    profiles = dict.fromkeys(plan.profile.id for plan, _ in plans)
+    of_floors = _plans_of_floors(project)
+    of_tasks = _plans_of_tasks(project)
+    plans = of_floors + of_tasks
+    profiles = dict.fromkeys(plan.profile.id for plan in plans)
     yield Diagnosis("rules", Level.OK, f"the rules are valid, and use {', '.join(profiles)}")
-    selection = select(project, {plan.workflow.id: None for plan, _ in plans if needs_checks(plan.topics)})
-    commands = [check.step.run for check in (*selection.on_head, *selection.on_red)]
-    # A committed script that a sparse checkout leaves out is there when the checks run.
-    commands = [words for words in commands if posixpath.normpath(words[0]) not in survey.left_out]
-    yield from _programs([*commands, *([("ssh-keygen",)] if project.tree.under(SIGNERS) else [])], repository.root)
+    yield from _programs(_commands(project, plans, survey), repository.root)
+    # A task may have been finished long ago, so what only a task lacks is a warning.
+    levelled = [(plan, Level.ERROR) for plan in of_floors] + [(plan, Level.WARNING) for plan in of_tasks]
+    yield from _satisfiable(project, levelled)
 
-    # One diagnosis for each thing to add, since one step often satisfies several rules.
-    wanting: dict[str, dict[str, None]] = {}
+
+def _plans_of_floors(project: Project) -> list[Plan]:
+    plans = [_plan_of_any_change(project, project.floor_profile, "feature", {})]
+    for rule in project.config.paths:
+        profile = rule.profile or project.floor_profile
+        plans.append(_plan_of_any_change(project, profile, rule.kind or "feature", rule.facts))
+    return plans
+
+
+def _plan_of_any_change(project: Project, profile: str, kind: str, facts: Facts) -> Plan:
+    merged = project.book.profile(profile)
+    protocol = merged.protocols[-1] if merged else ""
+    objective = Objective.model_construct(summary="any change")
+    task = Task.model_construct(id="change", kind=kind, objective=objective, protocol=protocol, profile=profile)
+    return resolve(project.book, task, Source("gate.yaml"), given={"change.code": True, **facts})
+
+
+def _plans_of_tasks(project: Project) -> list[Plan]:
+    tasks = Tasks(project.tree, project)
+    return [resolve(project.book, parsed.require(), parsed.source) for parsed in map(tasks.read, tasks.paths)]
+
+
+def _commands(project: Project, plans: list[Plan], survey: Survey) -> list[tuple[str, ...]]:
+    """What the gate would start to judge these plans."""
+    workflows = dict.fromkeys(plan.workflow.id for plan in plans if needs_checks(plan.topics))
+    selection = select(project, workflows)
+    commands = [check.step.run for check in (*selection.on_head, *selection.on_red)]
+    if project.tree.under(SIGNERS):
+        commands.append(("ssh-keygen",))
+    # A committed script that a sparse checkout leaves out is there when the checks run.
+    return [words for words in dict.fromkeys(commands) if posixpath.normpath(words[0]) not in survey.left_out]
+
+
+def _satisfiable(project: Project, plans: list[tuple[Plan, Level]]) -> Iterator[Diagnosis]:
+    """One diagnosis for each thing to add, since one step often satisfies several rules."""
+    rules_that_lack: dict[str, list[str]] = {}
     levels: dict[str, Level] = {}
     for plan, level in plans:
         for gap in gaps(project, plan):
-            wanting.setdefault(gap.lacking, {})[f"`{gap.requirement}` ({gap.source})"] = None
+            rules_that_lack.setdefault(gap.lacking, []).append(f"`{gap.requirement}` ({gap.source})")
             levels.setdefault(gap.lacking, level)
-    for lacking, rules in wanting.items():
-        detail = f"nothing configured can satisfy {', '.join(first(list(rules), 5))}"
+    for lacking, rules in rules_that_lack.items():
+        shown = first(list(dict.fromkeys(rules)), 5)
         step = f"add {lacking}" if project.book.counts["step_maps"] else "aep-gate init  # writes the step map"
-        yield Diagnosis("satisfiable", levels[lacking], detail, step)
-    if not wanting:
+        yield Diagnosis("satisfiable", levels[lacking], f"nothing configured can satisfy {', '.join(shown)}", step)
+    if not rules_that_lack:
         yield Diagnosis("satisfiable", Level.OK, "every rule that needs a check has one")
 
 
@@ -112,7 +131,7 @@ def _warnings(project: Project) -> Iterator[Diagnosis]:
 
 
 def _programs(commands: list[tuple[str, ...]], root: str) -> Iterator[Diagnosis]:
-    missing = list(dict.fromkeys(missing_programs(list(dict.fromkeys(commands)), root)))
+    missing = list(dict.fromkeys(missing_programs(commands, root)))
     for program in missing:
         yield Diagnosis(
             "programs", Level.ERROR, f"`{program}` cannot be found", "install it, or activate its environment"

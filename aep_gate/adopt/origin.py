@@ -15,8 +15,12 @@ from aep_gate.git.repository import Repository
 PLACEHOLDER = "_OWNER_/aep-gate@_COMMIT_"
 """No GitHub account can have that name, so a workflow that still holds it fails and runs nobody's code."""
 
-_HOSTED = re.compile(r"(?:\w+://)?(?:[^/@]*@)?(\w[\w.-]*)(?::\d+(?=/))?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?")
-_GIVEN = re.compile(r"(?:git\+)?([\w/][\w.:/@%+~-]*)@(\w[\w./+-]*)")
+_HOSTED = re.compile(
+    r"(?:\w+://)?(?:[^/@]*@)?"  # A scheme and a user.
+    r"(?P<host>\w[\w.-]*)(?::\d+(?=/))?[:/]"
+    r"(?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?"
+)
+_GIVEN = re.compile(r"(?:git\+)?(?P<repository>[\w/][\w.:/@%+~-]*)@(?P<revision>\w[\w./+-]*)")
 
 
 class Origin(NamedTuple):
@@ -25,16 +29,23 @@ class Origin(NamedTuple):
 
     def action(self, project_url: str) -> str | None:
         """What follows `uses:`. An action comes from github.com, or from the server that the project is on."""
-        own, project = _HOSTED.fullmatch(self.url), _HOSTED.fullmatch(project_url)
-        return f"{own[2]}@{self.revision}" if own and own[1] in ("github.com", project and project[1]) else None
+        hosts = ["github.com"]
+        if project := _HOSTED.fullmatch(project_url):
+            hosts.append(project["host"])
+        own = _HOSTED.fullmatch(self.url)
+        if own and own["host"] in hosts:
+            return f"{own['name']}@{self.revision}"
+        return None
 
 
 def given(text: str) -> Origin:
     found = _GIVEN.fullmatch(text)
-    if not found or not re.search("[^/]/[^/]", found[1]):
+    if not found or not re.search("[^/]/[^/]", found["repository"]):
         raise GateError("--source must name a repository and a revision", "write OWNER/REPO@REV or URL@REV")
-    is_short = re.fullmatch(r"[\w-]+/[\w.-]+", found[1])
-    return Origin(f"https://github.com/{found[1]}" if is_short else _without_secret(found[1]), found[2])
+    repository, revision = found.groups()
+    if re.fullmatch(r"[\w-]+/[\w.-]+", repository):
+        return Origin(f"https://github.com/{repository}", revision)
+    return Origin(_without_secret(repository), revision)
 
 
 def installed() -> Origin | None:
@@ -49,11 +60,13 @@ def installed() -> Origin | None:
 
 
 def _of_clone(folder: str) -> Origin | None:
-    """Only a commit that others can fetch is worth naming."""
+    """The remote and commit of the clone that the gate was installed from, if others can fetch that commit."""
     clone = Repository(folder)
     url, commit = setup.remote_url(clone), clone.head
+    # A copy of the gate's source inside another repository would give that repository's remote.
     is_own = os.path.realpath(clone.root) == os.path.realpath(folder)
-    if is_own and commit and ":" in url and not url.startswith("file:") and setup.is_published(clone, commit):
+    is_on_a_server = ":" in url and not url.startswith("file:")
+    if is_own and is_on_a_server and commit and setup.is_published(clone, commit):
         return Origin(_without_secret(url), commit)
     return None
 

@@ -1,7 +1,7 @@
 """The CI files that run the gate, and whether anyone has to approve a change to them."""
 
-import re
-from contextlib import suppress
+
+from collections.abc import Iterator
 
 from aep_gate.adopt.survey import Survey
 from aep_gate.documents.patterns import matcher
@@ -24,29 +24,46 @@ def owners_file(survey: Survey) -> str | None:
 def unowned(survey: Survey, pipelines: list[str]) -> list[str]:
     """Those without a code owner, and CODEOWNERS itself if it has none. The last line that matches decides."""
     file = owners_file(survey)
-    owned = dict.fromkeys((*pipelines, *filter(None, [file])), False)
+    if file is None:
+        return list(pipelines)
+    is_owned = dict.fromkeys((*pipelines, file), False)
+    for pattern, has_owner in _owner_lines(survey.text(file)):
+        for path in is_owned:
+            if _matches(pattern, path):
+                is_owned[path] = has_owner
+    return [path for path in is_owned if not is_owned[path]]
+
+
+def _owner_lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each pattern of CODEOWNERS, and whether its files have an owner."""
     section_has_owner = False
-    for line in survey.text(file or "").splitlines():
-        pattern, *owners = line.partition("#")[0].split() or [""]
-        if re.match(r"\^?\[", pattern):
+    for line in text.splitlines():
+        words = line.partition("#")[0].split()
+        if not words:
+            continue
+        if words[0].startswith(("[", "^[")):
             # A GitLab section can name owners for the lines under it.
             section_has_owner = "@" in line
-        elif pattern:
-            with suppress(ValueError):
-                matched = [path for path in owned if _matches(pattern, path)]
-                owned.update(dict.fromkeys(matched, section_has_owner or any("@" in owner for owner in owners)))
-    return [path for path, has_owner in owned.items() if not has_owner]
+        else:
+            yield words[0], section_has_owner or any("@" in owner for owner in words[1:])
 
 
 def _matches(pattern: str, path: str) -> bool:
     """As in .gitignore, except that `folder/*` stops at the folder's own files."""
-    is_deeper = pattern.endswith("/*") and "**" not in pattern and path.count("/") > pattern.lstrip("/").count("/")
-    return not is_deeper and matcher((pattern,))(path)
+    is_for_one_level = pattern.endswith("/*") and "**" not in pattern
+    if is_for_one_level and path.count("/") > pattern.lstrip("/").count("/"):
+        return False
+    try:
+        return matcher((pattern,))(path)
+    except ValueError:
+        # The forge skips a line that it cannot read.
+        return False
 
 
 def how_to_protect(survey: Survey, paths: list[str]) -> str:
-    """The whole of .github, since any workflow can write the status."""
-    file = owners_file(survey) or (_OWNERS[0] if paths[0].startswith(".github/") else _OWNERS[1])
+    """Asks for an owner of all of .github, since any workflow there can write the gate's status."""
+    usual_file = ".github/CODEOWNERS" if paths[0].startswith(".github/") else "CODEOWNERS"
+    file = owners_file(survey) or usual_file
     places = dict.fromkeys("/.github/" if path.startswith(".github/") else f"/{path}" for path in (*paths, file))
     lines = " and ".join(f"`{place} @OWNER`" for place in places)
     return f"add {lines} to {file}, and require review from code owners"

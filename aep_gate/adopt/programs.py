@@ -13,17 +13,30 @@ _SECONDS = 20
 
 
 def missing_programs(commands: Sequence[Sequence[str]], root: str) -> Iterator[str]:
-    """Looks where a step would, and runs none of them."""
+    """The programs, and Python modules, that a step would not find. No step is run."""
     environment = step_environment()
-    for words in commands:
-        if words[0] == "env":
-            words = list(dropwhile(lambda word: "=" in word, words[1:])) or words
+    for words in map(_without_env, commands):
         program = words[0]
         if PLACEHOLDER.search(program) or program.startswith("-"):
             continue
-        if not shutil.which(os.path.join(root, program) if "/" in program else program, path=environment.get("PATH")):
+        path = os.path.join(root, program) if "/" in program else program
+        if not shutil.which(path, path=environment.get("PATH")):
             yield program
-        elif os.path.basename(program).startswith("python") and len(words) > 2 and words[1] == "-m":
-            module = words[2].partition(".")[0]
-            if run_command((program, "-c", _FIND_MODULE, module), root, environment, _SECONDS).status != 0:
+        elif module := _python_module(words):
+            found = run_command((program, "-c", _FIND_MODULE, module), root, environment, _SECONDS)
+            if found.status != 0:
                 yield f"{program} -m {module}"
+
+
+def _without_env(words: Sequence[str]) -> Sequence[str]:
+    """`env A=1 pytest` starts `pytest`."""
+    if words[0] != "env":
+        return words
+    return list(dropwhile(lambda word: "=" in word, words[1:])) or words
+
+
+def _python_module(words: Sequence[str]) -> str:
+    """The top-level module that `python -m` would run, if that is the command."""
+    if os.path.basename(words[0]).startswith("python") and len(words) > 2 and words[1] == "-m":
+        return words[2].partition(".")[0]
+    return ""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,24 +15,23 @@ from aep_gate.adopt.programs import missing_programs
 from aep_gate.adopt.step_edits import with_test_command
 from aep_gate.adopt.survey import Stack, Survey
 from aep_gate.documents.config import DEFAULT_PROFILE
-from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.key_files import lists_key, plain_text
 from aep_gate.documents.project import HOME, SIGNERS, Project
 from aep_gate.documents.source import suggest
-from aep_gate.documents.step_map import StepMap
 from aep_gate.errors import GateError
 from aep_gate.gate.commit_range import project_at
 from aep_gate.gate.rules_source import open_project
 from aep_gate.gate.selection import step_maps
 from aep_gate.git import setup
 from aep_gate.git.repository import Repository
-from aep_gate.verdict import InvalidError, errors
 
 GATE = f"{HOME}/gate.yaml"
 STEP_MAP = f"{HOME}/drivers/checks.yaml"
 
 
-class Wishes(NamedTuple):
+class Options(NamedTuple):
+    """What the user gave `init`."""
+
     profile: str | None
     signer: str | None
     """A line for `allowed_signers`."""
@@ -39,10 +39,15 @@ class Wishes(NamedTuple):
     test_command: tuple[str, ...]
 
 
+class Action(StrEnum):
+    CREATED = "created"
+    UPDATED = "updated"
+    KEPT = "kept"
+
+
 class Edit(NamedTuple):
     path: str
-    action: str
-    """`created`, `updated` or `kept`."""
+    action: Action
     content: bytes = b""
 
 
@@ -54,20 +59,24 @@ class Adoption:
     steps: list[str] = field(default_factory=list)
     """What is left for a person to do."""
 
+    @property
+    def to_write(self) -> list[Edit]:
+        return [edit for edit in self.edits if edit.action is not Action.KEPT]
 
-def adopt(repository: Repository, wishes: Wishes) -> Adoption:
+
+def adopt(repository: Repository, options: Options) -> Adoption:
     survey = Survey.of(repository)
     project = open_project(survey.tree, repository.root)
-    found = stacks.detect(survey, wishes.test_command)
+    found = stacks.detect(survey, options.test_command)
     adoption = Adoption([tool.name for stack in found for tool in stack.tools])
-    _add_config(adoption, repository, project, wishes.profile)
-    _add_step_map(adoption, repository, project, found, wishes.test_command)
-    if wishes.signer:
-        _add_signer(adoption, survey, wishes.signer)
-    _add_hooks(adoption, repository, survey, wishes.origin)
-    running = _add_workflow(adoption, repository, survey, found, wishes.origin)
+    _add_config(adoption, repository, project, options.profile)
+    _add_step_map(adoption, repository, project, found, options.test_command)
+    if options.signer:
+        _add_signer(adoption, survey, options.signer)
+    _add_hooks(adoption, repository, survey, options.origin)
+    running = _add_workflow(adoption, repository, survey, found, options.origin)
     adoption.steps += _last_steps(adoption, repository, survey, running)
-    _write(Path(repository.root), [edit for edit in adoption.edits if edit.action != "kept"])
+    _write(Path(repository.root), adoption.to_write)
     return adoption
 
 
@@ -76,19 +85,21 @@ def _add_config(adoption: Adoption, repository: Repository, project: Project, pr
         known = project.book.profiles.ids()
         raise GateError(f"no profile is named `{profile}`", suggest(profile, known, f"use one of {', '.join(known)}"))
     if existing := project.tree.under(GATE) or project.tree.under(f"{HOME}/gate.yml"):
-        adoption.edits.append(Edit(existing[0], "kept"))
+        adoption.edits.append(Edit(existing[0], Action.KEPT))
         if profile and profile != project.floor_profile:
             adoption.steps.append(f"To change the profile, write `profile: {profile}` in {existing[0]}.")
         return
-    settings = {
-        "base": "" if repository.default_branch() or not repository.head else repository.current_branch,
-        # An AEP project's own profile stays in force.
-        "profile": profile or ("" if project.project_file else DEFAULT_PROFILE),
-    }
+    settings = {}
+    if repository.head and repository.current_branch and not repository.default_branch():
+        settings["base"] = repository.current_branch
+    # Unless a profile is asked for, the one in an AEP project's project.yaml stays in force.
+    if profile or not project.project_file:
+        settings["profile"] = profile or DEFAULT_PROFILE
     # Prose never needs more than the floor does.
-    prose_profile = "gate.docs" if (profile or project.floor_profile) == "gate.docs" else "gate.checks"
-    text = texts.gate_config({key: value for key, value in settings.items() if value}, prose_profile)
-    adoption.edits.append(Edit(GATE, "created", text.encode()))
+    floor = profile or project.floor_profile
+    prose_profile = "gate.docs" if floor == "gate.docs" else "gate.checks"
+    text = texts.gate_config(settings, prose_profile)
+    adoption.edits.append(Edit(GATE, Action.CREATED, text.encode()))
 
 
 def _add_step_map(
@@ -97,13 +108,13 @@ def _add_step_map(
     profile = project.book.profile(project.floor_profile)
     own = [path for path in project.tree.under(f"{HOME}/drivers") if path.endswith((".yaml", ".yml", ".json"))]
     if own or (profile and profile.workflow and step_maps(project, [profile.workflow])):
-        edits = {path: Edit(path, "kept") for path in own}
-        if test_command and (edit := _replace_test_command(project, test_command)):
-            edits[edit.path] = edit
+        edits = {path: Edit(path, Action.KEPT) for path in own}
+        if test_command and (replaced := with_test_command(project, test_command)):
+            edits[replaced.path] = Edit(replaced.path, Action.UPDATED, replaced.data)
         adoption.edits += edits.values()
     elif any(stack.tests for stack in found):
         text = texts.step_map(project.config.checks or "checks", found)
-        adoption.edits.append(Edit(STEP_MAP, "created", text.encode()))
+        adoption.edits.append(Edit(STEP_MAP, Action.CREATED, text.encode()))
         adoption.notes += [stack.note for stack in found if stack.note]
         commands = [tool.run for stack in found for tool in stack.tools]
         if missing := list(missing_programs(commands, repository.root)):
@@ -112,35 +123,18 @@ def _add_step_map(
         adoption.steps.append("No test runner was found. Name yours: aep-gate init --test-command 'make check'")
 
 
-def _replace_test_command(project: Project, command: tuple[str, ...]) -> Edit | None:
-    if errors(project.book.problems):
-        raise InvalidError(project.book.problems, "the test command can be replaced once the rules can be read")
-    step_map = _map_of_checks(project)
-    source = project.book.step_maps.loaded[step_map.id].source
-    if not source.path.startswith(f"{HOME}/"):
-        raise GateError(f"the checks come from the shared step map {source.path}", "change the test command there")
-    workflow = project.book.workflows.get(split_ref(step_map.workflow)[0])
-    edited = with_test_command(step_map, source, workflow.before_implementation() if workflow else (), command)
-    return Edit(source.path, "updated", edited) if edited else None
-
-
-def _map_of_checks(project: Project) -> StepMap:
-    profile = project.book.profile(project.floor_profile)
-    found = step_maps(project, [split_ref(profile.workflow)[0]]) if profile and profile.workflow else []
-    if not found:
-        raise GateError("no step map gives the checks", "name one under `checks` in gate.yaml")
-    return found[0]
-
-
 def _add_signer(adoption: Adoption, survey: Survey, line: str) -> None:
-    before, (name, _, key) = survey.tree.read(SIGNERS), line.split()
+    name, _, key = line.split()
+    before = survey.tree.read(SIGNERS)
     if lists_key(before or b"", key):
-        adoption.edits.append(Edit(SIGNERS, "kept"))
+        adoption.edits.append(Edit(SIGNERS, Action.KEPT))
         return
     start = plain_text(before or b"").encode()
     if start and not start.endswith(b"\n"):
         start += b"\n"
-    adoption.edits.append(Edit(SIGNERS, "created" if before is None else "updated", start + f"{line}\n".encode()))
+    adoption.edits.append(
+        Edit(SIGNERS, Action.CREATED if before is None else Action.UPDATED, start + f"{line}\n".encode())
+    )
     adoption.notes.append(f"{name} may sign for others' changes. For their own, list them under `self_approval`.")
 
 
@@ -152,12 +146,12 @@ def _add_hooks(adoption: Adoption, repository: Repository, survey: Survey, origi
     entry = texts.hook_entry(origin)
     edits = []
     for config in configs or [HookConfig.read(hooks.CONFIG, b"")]:
-        edit = Edit(config.path, "kept", config.data)
+        edit = Edit(config.path, Action.KEPT, config.data)
         if not config.runs_the_gate:
             is_link = os.path.islink(os.path.join(repository.root, config.path))
             edited = None if is_link else with_entry(config, entry)
             if edited:
-                edit = Edit(config.path, "updated" if existing else "created", edited)
+                edit = Edit(config.path, Action.UPDATED if existing else Action.CREATED, edited)
             else:
                 adoption.steps.append(
                     f"{config.path} cannot be edited safely. Add this under `repos`:\n{entry.rstrip()}"
@@ -171,27 +165,31 @@ def _add_hooks(adoption: Adoption, repository: Repository, survey: Survey, origi
 def _add_workflow(
     adoption: Adoption, repository: Repository, survey: Survey, found: list[Stack], origin: Origin | None
 ) -> list[str]:
-    """Gives the pipelines that run the gate."""
+    """Gives the paths of the pipelines that will run the gate."""
     url = setup.remote_url(repository)
     action = origin.action(url) if origin else None
     running = pipelines.running_the_gate(survey) or survey.tree.under(pipelines.WORKFLOW)
-    edits = [Edit(path, "kept", survey.tree.read(path) or b"") for path in running]
-    is_on_gitlab = "gitlab" in url.rpartition("/")[0] or (survey.has(".gitlab-ci.yml") and "github" not in url)
-    if not running and is_on_gitlab:
+    edits = [Edit(path, Action.KEPT, survey.tree.read(path) or b"") for path in running]
+    if not running and _is_on_gitlab(url, survey):
         adoption.steps.append("Add the job in the gate's examples/ci/gitlab-ci.yml to .gitlab-ci.yml.")
     elif not running:
         text = texts.workflow(found, PLACEHOLDER, submodules=survey.has(".gitmodules"))
-        edits = [Edit(pipelines.WORKFLOW, "created", text.encode())]
+        edits = [Edit(pipelines.WORKFLOW, Action.CREATED, text.encode())]
     for edit in edits:
         if PLACEHOLDER.encode() in edit.content and action:
             filled = edit.content.replace(PLACEHOLDER.encode(), action.encode())
-            edit = Edit(edit.path, "updated" if running else "created", filled)
+            edit = Edit(edit.path, Action.UPDATED if running else Action.CREATED, filled)
         elif PLACEHOLDER.encode() in edit.content:
             adoption.steps.append(
                 f"Tell {edit.path} where the gate is on GitHub: aep-gate init --source OWNER/REPO@REV"
             )
         adoption.edits.append(edit)
     return [edit.path for edit in edits]
+
+
+def _is_on_gitlab(url: str, survey: Survey) -> bool:
+    without_name = url.rpartition("/")[0]
+    return "gitlab" in without_name or (survey.has(".gitlab-ci.yml") and "github" not in url)
 
 
 def _write(root: Path, edits: list[Edit]) -> None:
@@ -201,14 +199,14 @@ def _write(root: Path, edits: list[Edit]) -> None:
     for edit in edits:
         try:
             (root / edit.path).parent.mkdir(parents=True, exist_ok=True)
-            with open(root / edit.path, "xb" if edit.action == "created" else "wb") as file:
+            with open(root / edit.path, "xb" if edit.action is Action.CREATED else "wb") as file:
                 file.write(edit.content)
         except OSError as error:
             raise GateError(f"cannot write {edit.path}: {error.strerror}", "put that right and run it again") from None
 
 
 def _last_steps(adoption: Adoption, repository: Repository, survey: Survey, running: list[str]) -> Iterator[str]:
-    written = [edit.path for edit in adoption.edits if edit.action != "kept"]
+    written = [edit.path for edit in adoption.to_write]
     if written:
         yield "Commit these files on a branch, and run `aep-gate check`. A check that fails now blocks every change."
     default = repository.default_branch()

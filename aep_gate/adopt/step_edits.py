@@ -3,17 +3,21 @@
 import io
 import json
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.error import YAMLError
 
+from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.parsing import parse
+from aep_gate.documents.project import HOME, Project
 from aep_gate.documents.source import Source
 from aep_gate.documents.step_map import CommandStep, Step, StepMap
 from aep_gate.errors import GateError
+from aep_gate.gate.selection import step_maps
+from aep_gate.verdict import InvalidError, errors
 
 _REPORTS = ("junit", "coverage", "record")
 _BY_HAND = "write the command in that file by hand"
@@ -22,13 +26,14 @@ Place = tuple[str, int]
 """A state, and the index of one of its steps."""
 
 
-def with_test_command(
-    step_map: StepMap, source: Source, early_states: Collection[str], command: tuple[str, ...]
-) -> bytes | None:
-    """The file with `command` as its one unit test step, or None if that is so already.
+def with_test_command(project: Project, command: tuple[str, ...]) -> Source | None:
+    """The map of the checks with `command` as its one unit test step, or None if that is so already.
 
     The unit steps before implementation go too. With none there, the gate replays the unit suite itself.
     """
+    step_map, source = _map_of_checks(project)
+    workflow = project.book.workflows.get(split_ref(step_map.workflow)[0])
+    early_states = workflow.before_implementation() if workflow else set()
     units = _unit_steps(step_map)
     if set(units.values()) == {command}:
         return None
@@ -43,7 +48,20 @@ def with_test_command(
     result = parse(StepMap, Source(source.path, edited)).document
     if not result or list(_unit_steps(result).values()) != [command] or _other_steps(result) != _other_steps(step_map):
         raise GateError(f"{source.path} cannot be edited safely", _BY_HAND)
-    return edited
+    return Source(source.path, edited)
+
+
+def _map_of_checks(project: Project) -> tuple[StepMap, Source]:
+    if errors(project.book.problems):
+        raise InvalidError(project.book.problems, "the test command can be replaced once the rules can be read")
+    profile = project.book.profile(project.floor_profile)
+    found = step_maps(project, [split_ref(profile.workflow)[0]]) if profile and profile.workflow else []
+    if not found:
+        raise GateError("no step map gives the checks", "name one under `checks` in gate.yaml")
+    source = project.book.step_maps.loaded[found[0].id].source
+    if not source.path.startswith(f"{HOME}/"):
+        raise GateError(f"the checks come from the shared step map {source.path}", "change the test command there")
+    return found[0], source
 
 
 def _unit_steps(step_map: StepMap) -> dict[Place, tuple[str, ...]]:

@@ -1,4 +1,4 @@
-"""What a repository holds, and the terms in which a detected stack is described."""
+"""A repository's files as `init` and `doctor` see them, and the types that describe a detected stack."""
 
 import json
 import re
@@ -92,8 +92,9 @@ class Survey(NamedTuple):
         """A JSON or TOML file's content. One that is not there is empty."""
         if path not in self.files:
             return {}
+        text = self.text(path)
         try:
-            return (json.loads if path.endswith(".json") else tomllib.loads)(self.text(path))
+            return json.loads(text) if path.endswith(".json") else tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise GateError(f"cannot read {path}: {error}", "repair it, then run this again") from None
 

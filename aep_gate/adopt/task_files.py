@@ -1,7 +1,8 @@
 """The files that start a task: the task, and where they are called for a specification and a plan."""
 
 import json
-from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 import yaml
@@ -19,7 +20,7 @@ from aep_gate.verdict import InvalidError, errors
 from aep_gate.workplans.layout import OWN_HOME, PLAN, TaskFolder
 from aep_gate.workplans.targets import TASK_HOMES
 
-_ASKS_FOR_A_SPECIFICATION = (
+_SPECIFICATION_TOPICS = (
     "specification.",
     "evidence:specification",
     "artifact:specification",
@@ -62,25 +63,45 @@ class TaskFile(NamedTuple):
 
 
 def task_files(project: Project, name: str, kind: str | None, profile: str | None, *, plan: bool) -> list[TaskFile]:
-    """`kind` and `profile` go into a new task. For one that exists, they only say what else it needs."""
+    """`kind` and `profile` go into a new task. A task that exists is kept, and gains the files that `profile` needs."""
     if errors(project.problems):
         raise InvalidError(project.problems)
     tasks = Tasks(project.tree, project)
-    path = tasks.by_id.get(name, [f"{TASKS}/{name}.yaml"])[0]
-    asked = _task_text(project, name, kind, profile or project.floor_profile)
+    exists = name in tasks.by_id
+    path = tasks.by_id[name][0] if exists else f"{TASKS}/{name}.yaml"
+    text = _task_text(project, name, kind, profile or project.floor_profile)
     try:
-        plans = [_resolve(project, Source(path, asked.encode()))]
+        plans = [_resolve(project, Source(path, text.encode()))]
     except InvalidError as error:
         raise GateError(f"cannot start `{name}`: {error.problems[0].message}", error.problems[0].hint) from None
-    if name in tasks.by_id:
+    if exists:
         own = _resolve(project, tasks.read(path).source)
         plans = [own, *plans] if profile else [own]
     elif project.tree.under(path):
         raise GateError(f"{path} holds another task", "choose another id, or rename that file")
-    files = [TaskFile(path, "" if name in tasks.by_id else asked)]
-    if any(topic.startswith(_ASKS_FOR_A_SPECIFICATION) for each in plans for topic in each.topics):
-        files.append(next(_specifications(project, plans[0].task)))
-    return [*files, _plan(project, name)] if plan else files
+    files = [TaskFile(path, "" if exists else text)]
+    if any(map(_asks_for_a_specification, plans)):
+        files.append(_specification(project, plans[0].task))
+    if plan:
+        files.append(_plan(project, name))
+    return files
+
+
+def write_new(root: str, files: list[TaskFile]) -> None:
+    """Writes those that the task does not have yet, and never over a file that is there."""
+    for path, text in files:
+        if not text:
+            continue
+        try:
+            Path(root, path).parent.mkdir(parents=True, exist_ok=True)
+            with open(Path(root, path), "x", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+        except OSError as error:
+            raise GateError(f"cannot write {path}: {error.strerror}", "check what is at that path") from None
+
+
+def _asks_for_a_specification(plan: Plan) -> bool:
+    return any(topic.startswith(_SPECIFICATION_TOPICS) for topic in plan.topics)
 
 
 def _resolve(project: Project, source: Source) -> Plan:
@@ -97,36 +118,44 @@ def _task_text(project: Project, name: str, kind: str | None, profile: str) -> s
     return yaml.safe_dump({key: value for key, value in fields.items() if value is not None}, sort_keys=False)
 
 
-def _specifications(project: Project, task: Task) -> Iterator[TaskFile]:
-    """The task's own, then a draft under a name that is free."""
+def _specification(project: Project, task: Task) -> TaskFile:
+    """The task's own specification, else a draft."""
     store = Store.of(project.tree, project)
     if errors(store.problems):
         raise InvalidError(store.problems)
     for artifact, source, _ in store.entries.values():
         is_live = "specification" in lineage(artifact.kind) and artifact.status not in RETIRED_STATUSES
         if is_live and any(kind == "specifies" and target in task.work for kind, target in artifact.edges()):
-            yield TaskFile(artifact.path or source.path)
+            return TaskFile(artifact.path or source.path)
+    name = task.id
+    numbers = count(2)
+    while f"specification:{name}" in store.entries or project.tree.under(_specification_path(name)):
+        name = f"{task.id}-{next(numbers)}"
     lifecycle = project.book.lifecycle("specification")
-    for name in (task.id, *(f"{task.id}-{number}" for number in range(2, len(store.entries) + 3))):
-        front = {
-            "id": f"specification:{name}",
-            "kind": "specification",
-            "status": lifecycle.initial if lifecycle else "draft",
-            "relations": [{"specifies": f"task:{task.id}"}],
-        }
-        path = f"{PLANNING}/specification/{name}.md"
-        if front["id"] not in store.entries and not project.tree.under(path):
-            yield TaskFile(path, _SPECIFICATION.format(front=yaml.safe_dump(front, sort_keys=False), name=task.id))
+    front = {
+        "id": f"specification:{name}",
+        "kind": "specification",
+        "status": lifecycle.initial if lifecycle else "draft",
+        "relations": [{"specifies": f"task:{task.id}"}],
+    }
+    text = _SPECIFICATION.format(front=yaml.safe_dump(front, sort_keys=False), name=task.id)
+    return TaskFile(_specification_path(name), text)
+
+
+def _specification_path(name: str) -> str:
+    return f"{PLANNING}/specification/{name}.md"
 
 
 def _plan(project: Project, name: str) -> TaskFile:
-    for folder in (TaskFolder(home, name) for home in TASK_HOMES):
-        if project.tree.under(path := f"{folder.path}/{PLAN}"):
+    """The task's own plan, else one to fill in."""
+    for home in TASK_HOMES:
+        folder = TaskFolder(home, name)
+        path = f"{folder.path}/{PLAN}"
+        if project.tree.under(path):
             return TaskFile(path)
-        if folder.home != OWN_HOME and any(map(project.tree.under, folder.marks)):
-            raise GateError(
-                f"{folder.path} is a Weyaw task, and the gate only reads those", "write its plan with Weyaw"
-            )
+        if home != OWN_HOME and any(map(project.tree.under, folder.marks)):
+            message = f"{folder.path} is a Weyaw task, and the gate only reads those"
+            raise GateError(message, "write its plan with Weyaw")
     runtimes = {"agent_runtime": f"aep-gate={__version__}", "workflow_runtime": f"aep-gate={__version__}"}
     plan = {"schema_version": 3, **runtimes, "accepted_limits": [], "steps": [_STEP]}
     return TaskFile(f"{OWN_HOME}/{name}/{PLAN}", json.dumps(plan, indent=2) + "\n")

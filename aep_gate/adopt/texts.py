@@ -21,7 +21,7 @@ INSTRUCTION_FILES = (
 )
 """The files that coding agents take instructions from, at any depth, as patterns."""
 
-_CHECKOUT = {"uses": "actions/checkout@v5", "with": {"persist-credentials": False}}
+_CHECKOUT = "actions/checkout@v5"
 
 
 def _template(name: str, **values: str) -> str:
@@ -46,30 +46,40 @@ def step_map(name: str, stacks: Sequence[Stack]) -> str:
 
 
 def _states(stacks: Sequence[Stack]) -> Iterator[str]:
-    def step(run: Sequence[str], **evidence: str) -> Iterator[str]:
-        yield "      - kind: command"
-        yield f"        run: {_dump(list(run), flow=True)}"
-        yield f"        evidence: {_dump({key: value for key, value in evidence.items() if value}, flow=True)}"
-
     unit = {"kind": "test_result", "suite": "unit", "verifier": "test-runner"}
+    analysis = {"kind": "static_analysis", "verifier": "static-analyzer"}
     runners = [stack.tests for stack in stacks if stack.tests]
     # With several runners, each would be handed the other languages' files too.
     if len(runners) == 1 and runners[0].narrowed:
         yield "  establish_verifiers:\n    steps:"
-        yield from step(runners[0].narrowed, **unit, junit=runners[0].report)
+        yield from _step(runners[0].narrowed, **unit, junit=runners[0].report)
     yield "  verify:\n    steps:"
-    for tool in runners:
-        yield from step(tool.run, **unit, junit=tool.report)
-    for tool in (linter for stack in stacks for linter in stack.linters):
-        yield from step(tool.run, kind="static_analysis", verifier="static-analyzer", tool=tool.name, sarif=tool.report)
+    for runner in runners:
+        yield from _step(runner.run, **unit, junit=runner.report)
+    for stack in stacks:
+        for linter in stack.linters:
+            yield from _step(linter.run, **analysis, tool=linter.name, sarif=linter.report)
+
+
+def _step(run: Sequence[str], **evidence: str) -> Iterator[str]:
+    given = {key: value for key, value in evidence.items() if value}
+    yield "      - kind: command"
+    yield f"        run: {_dump(list(run), flow=True)}"
+    yield f"        evidence: {_dump(given, flow=True)}"
 
 
 def workflow(stacks: Sequence[Stack], action: str, *, submodules: bool) -> str:
-    checkout = {**_CHECKOUT, "with": {"persist-credentials": False, "submodules": True}} if submodules else _CHECKOUT
-    steps: list[JobStep] = [checkout, *(step for stack in stacks for step in stack.set_up)]
-    # The project's own Python comes first on PATH, and may be too old for the gate.
-    is_pinned = any("python-version-file" in step.get("with", ()) for step in steps)
-    steps.append({"uses": action, "with": {"python": "/usr/bin/python3"}} if is_pinned else {"uses": action})
+    checkout_options = {"persist-credentials": False}
+    if submodules:
+        checkout_options["submodules"] = True
+    steps: list[JobStep] = [{"uses": _CHECKOUT, "with": checkout_options}]
+    for stack in stacks:
+        steps += stack.set_up
+    gate: dict[str, object] = {"uses": action}
+    if any("python-version-file" in step.get("with", ()) for step in steps):
+        # The project's own Python comes first on PATH, and may be too old for the gate.
+        gate["with"] = {"python": "/usr/bin/python3"}
+    steps.append(gate)
     return _template("workflow.yml", steps=textwrap.indent(_dump(steps), " " * 6))
 
 

@@ -22,7 +22,8 @@ def run(arguments: Namespace) -> int:
         lines = []
         for each in found:
             lines.append(f"{_MARKS[each.level]} {each.id:<12} {each.detail}")
-            lines += [f"{'':<15}next: {each.next}"] if each.next else []
+            if each.next:
+                lines.append(f"{'':<15}next: {each.next}")
         lines.append(", ".join(count(levels.count(level), level) for level in (Level.ERROR, Level.WARNING)))
         print(output.safe(lines))
     return int(Level.ERROR in levels)

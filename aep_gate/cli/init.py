@@ -3,10 +3,11 @@
 import shlex
 import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from aep_gate.adopt import origin
-from aep_gate.adopt.scaffold import Wishes, adopt
+from aep_gate.adopt.scaffold import Adoption, Options, adopt
 from aep_gate.adopt.signers import signer_line
 from aep_gate.cli import options, output
 from aep_gate.errors import GateError
@@ -48,18 +49,26 @@ def run(arguments: Namespace) -> int:
     if arguments.principal and not arguments.signer:
         raise GateError("--as says whose key --signer is, and there is no --signer", "give the public key too")
     repository = Repository()
-    signer = arguments.signer and signer_line(arguments.signer, arguments.principal, user_email(repository))
+    signer = signer_line(arguments.signer, arguments.principal, user_email(repository)) if arguments.signer else None
     source = origin.given(arguments.source) if arguments.source else origin.installed()
-    adoption = adopt(repository, Wishes(arguments.profile, signer, source, arguments.test_command))
-    notes = [*adoption.notes, *([install_guard(Path(repository.root))] if arguments.agent else [])]
+    adoption = adopt(repository, Options(arguments.profile, signer, source, arguments.test_command))
+    if arguments.agent:
+        adoption.notes.append(install_guard(Path(repository.root)))
     if arguments.format == "json":
         files = [{"path": edit.path, "action": edit.action} for edit in adoption.edits]
-        output.print_json({"tools": adoption.tools, "files": files, "notes": notes, "next": adoption.steps})
-        return 0
-    lines = [f"Found {', '.join(adoption.tools) or 'no known stack'}."]
-    lines += [f"  {edit.action:<8} {edit.path}" for edit in adoption.edits]
-    lines += notes
-    lines += ["", "Next:"] if adoption.steps else []
-    lines += [f"  {n}. {textwrap.indent(step, ' ' * 5).lstrip()}" for n, step in enumerate(adoption.steps, start=1)]
-    print(output.safe("\n".join(lines)))
+        output.print_json({"tools": adoption.tools, "files": files, "notes": adoption.notes, "next": adoption.steps})
+    else:
+        print(output.safe("\n".join(_lines(adoption))))
     return 0
+
+
+def _lines(adoption: Adoption) -> Iterator[str]:
+    yield f"Found {', '.join(adoption.tools) or 'no known stack'}."
+    for edit in adoption.edits:
+        yield f"  {edit.action:<8} {edit.path}"
+    yield from adoption.notes
+    if adoption.steps:
+        yield "\nNext:"
+    for number, step in enumerate(adoption.steps, start=1):
+        indented = textwrap.indent(step, " " * 5).lstrip()
+        yield f"  {number}. {indented}"

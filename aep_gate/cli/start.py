@@ -1,14 +1,13 @@
 """`aep-gate start`"""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from aep_gate.adopt.survey import Survey
-from aep_gate.adopt.task_files import task_files
+from aep_gate.adopt.task_files import task_files, write_new
 from aep_gate.cli import options, output
 from aep_gate.cli.workspace import project_root
 from aep_gate.documents.files import Folder
-from aep_gate.errors import GateError
+from aep_gate.documents.project import Project
 from aep_gate.gate.rules_source import open_project
 from aep_gate.git.repository import Repository
 
@@ -22,30 +21,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if root := project_root():
-        project = open_project(Folder(root), root)
-    else:
-        # The rules may be committed and left out by a sparse checkout.
-        repository = Repository()
-        root = repository.root
-        project = open_project(Survey.of(repository).tree, root)
+    root, project = _open()
     files = task_files(project, arguments.id, arguments.kind, arguments.profile, plan=arguments.plan)
-    written = [file for file in files if file.text]
-    for path, text in written:
-        try:
-            Path(root, path).parent.mkdir(parents=True, exist_ok=True)
-            with open(Path(root, path), "x", encoding="utf-8", newline="\n") as file:
-                file.write(text)
-        except OSError as error:
-            raise GateError(f"cannot write {path}: {error.strerror}", "check what is at that path") from None
+    written = [file.path for file in files if file.text]
+    kept = [file.path for file in files if not file.text]
+    write_new(root, files)
     if arguments.format == "json":
-        kept = [file.path for file in files if not file.text]
-        output.print_json({"task": arguments.id, "written": [file.path for file in written], "kept": kept})
+        output.print_json({"task": arguments.id, "written": written, "kept": kept})
         return 0
-    lines = [f"{'wrote' if text else 'kept '} {path}" for path, text in files]
-    if not files[0].text and (arguments.kind or arguments.profile):
+    lines = [f"{'wrote' if file.text else 'kept '} {file.path}" for file in files]
+    task_file = files[0]
+    if task_file.path in kept and (arguments.kind or arguments.profile):
         lines.append("The task keeps the kind and profile that its file gives.")
     if written:
         lines.append("next: aep-gate check  # after filling in and committing what was written")
     print(output.safe("\n".join(lines)))
     return 0
+
+
+def _open() -> tuple[str, Project]:
+    if root := project_root():
+        return root, open_project(Folder(root), root)
+    # The rules may be committed and left out by a sparse checkout.
+    repository = Repository()
+    return repository.root, open_project(Survey.of(repository).tree, repository.root)
