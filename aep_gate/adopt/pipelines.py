@@ -1,6 +1,5 @@
 """The CI files that run the gate, and whether anyone has to approve a change to them."""
 
-
 from collections.abc import Iterator
 
 from aep_gate.adopt.survey import Survey

@@ -17,9 +17,9 @@ def run(_arguments: object = None) -> int:
         return _answer()
     except BaseException as error:
         cause = f"{error}; {error.hint}".removesuffix("; ") if hasattr(error, "hint") else repr(error)
-        print(
-            f"aep-gate: the call is refused, because it cannot be judged: {ascii(cause)[1:-1]:.2000}", file=sys.stderr
-        )
+        # As ASCII, the message can be printed whatever the call held and whatever the locale is.
+        shown = ascii(cause)[1:-1][:2000]
+        print(f"aep-gate: the call is refused, because it cannot be judged: {shown}", file=sys.stderr)
         return 2
 
 

@@ -1,4 +1,4 @@
-"""Judges one tool call. With the policy at hand, this imports nothing outside the standard library."""
+"""Judges one tool call. With a cached policy, this imports only the standard library, and wcmatch for a scope."""
 
 import json
 import os
@@ -10,7 +10,15 @@ from aep_gate.guard import policy as policies
 from aep_gate.guard.policy import Policy, Refusal
 from aep_gate.guard.runs import Runs, read_whole
 
-_ARGUMENTS = {"NotebookEdit": "notebook_path", "Glob": "path", "Grep": "path", "WebFetch": "url", "WebSearch": "query"}
+_ARGUMENTS = {
+    **dict.fromkeys(policies.SHELLS, "command"),
+    **dict.fromkeys(("Glob", "Grep"), "path"),
+    "NotebookEdit": "notebook_path",
+    "WebFetch": "url",
+    "WebSearch": "query",
+}
+"""The key of each tool's main argument, where it is not `file_path`."""
+_NEEDS_AN_APPROVAL = ("requires_approval", "approved")
 _SHOWN = 200
 _SMALL_FILE = 16 * 1024
 
@@ -33,27 +41,29 @@ def read_call(data: bytes) -> Call:
         message = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise GateError(f"standard input is not JSON: {error}", hint) from None
-    tool, given, cwd = (
-        message.get(key) if isinstance(message, dict) else None for key in ("tool_name", "tool_input", "cwd")
-    )
+    fields = message if isinstance(message, dict) else {}
+    tool, given, cwd = fields.get("tool_name"), fields.get("tool_input"), fields.get("cwd")
     if not (isinstance(tool, str) and isinstance(given, dict) and isinstance(cwd, str | None)):
         raise GateError("standard input is not a tool call", hint)
-    key = _ARGUMENTS.get(tool, "command" if tool in policies.SHELLS else "file_path")
-    argument = given.get(key) or ""
+    key = _ARGUMENTS.get(tool, "file_path")
+    argument = given.get(key)
     call = Call(tool, given, cwd or os.getcwd(), argument if isinstance(argument, str) else "")
-    if (tool in policies.WRITERS and not call.argument) or (call.has_path and "\0" in call.argument):
+    if not call.has_path:
+        return call
+    if "\0" in call.argument or (tool in policies.WRITERS and not call.argument):
         raise GateError(f"the {tool} call has no usable `{key}`", hint)
-    if call.has_path:
-        return call._replace(argument=os.path.realpath(os.path.join(call.cwd, os.path.expanduser(call.argument))))
-    return call
+    path = os.path.join(call.cwd, os.path.expanduser(call.argument))
+    return call._replace(argument=os.path.realpath(path))
 
 
 def judge_call(call: Call) -> str | None:
-    """Why the call is refused, if it is. The project that the agent works in decides, and so does the file's own."""
-    places = (call.cwd, os.environ.get("CLAUDE_PROJECT_DIR") or ".")
-    home = next(filter(None, map(find_layout, places)), None)
+    """Why the call is refused, if it is. A write must suit the agent's project and the project that holds the file."""
+    home = find_layout(call.cwd) or find_layout(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     owner = find_layout(call.argument) if call.tool in policies.WRITERS else None
-    return next(filter(None, (_judge_in(layout, call) for layout in dict.fromkeys((home, owner)) if layout)), None)
+    for layout in dict.fromkeys((home, owner)):
+        if layout and (reason := _judge_in(layout, call)):
+            return reason
+    return None
 
 
 def _judge_in(layout: Layout, call: Call) -> str | None:
@@ -62,47 +72,38 @@ def _judge_in(layout: Layout, call: Call) -> str | None:
     driven = _in_force(runs)
     policy = driven or _of_branch(layout, runs)
     needed = list(policies.capabilities_of(policy, call.tool, target))
-    # An approval covers content, so whether one stands is never taken from the cache.
-    if not driven and any(policy.capabilities[name][0] in ("requires_approval", "approved") for name in needed):
+    # Any edit ends an approval, and the cache does not see edits. So whether one stands is worked out anew.
+    if not driven and any(policy.decision(name).effect in _NEEDS_AN_APPROVAL for name in needed):
         policy = _of_branch(layout, runs, anew=True)
     refusal = _refuses_write(layout, policy, call, target) if call.tool in policies.WRITERS else None
-    refusal = refusal or next(filter(None, map(policy.refuses, needed)), None)
+    for capability in needed:
+        refusal = refusal or policy.refuses(capability)
     asked = {"by": "guard", "action": call.tool, "target": target[:_SHOWN], "state": policy.state}
     if refusal:
         runs.listening().append("refusal", **asked, **refusal._asdict())
         return f"aep-gate refuses {call.tool} {target[:_SHOWN]}: {refusal.detail} [{refusal.rule}]"
     if driven:
-        runs.listening().append("request", **asked, rule="; ".join(policy.capabilities[name][1] for name in needed))
+        rules = [policy.decision(name).rule for name in needed]
+        runs.listening().append("request", **asked, rule="; ".join(rules))
     return None
 
 
 def _refuses_write(layout: Layout, policy: Policy, call: Call, path: str) -> Refusal | None:
     from aep_gate.guard import edits
 
-    if f"{call.argument}/".startswith((f"{layout.git_dir}/", f"{layout.common_dir}/")) or ".git" in path.lower().split(
-        "/"
-    ):
+    is_in_git_dir = f"{call.argument}/".startswith((f"{layout.git_dir}/", f"{layout.common_dir}/"))
+    if is_in_git_dir or ".git" in path.lower().split("/"):
         return Refusal("protected .git", "an agent does not write the git directory, where runs and hooks are kept")
-    is_edit = call.tool in ("Edit", "MultiEdit")
-    is_read = (is_edit and policy.scope) or path.startswith(policies.PLANNING)
-    before = (read_whole(call.argument) or b"") if is_read and os.path.isfile(call.argument) else b""
-    after = before = before.replace(b"\r\n", b"\n")
-    crosses, whole = False, not is_edit
-    for edit in call.given.get("edits", [call.given]) if is_edit else ():
-        old, new = (_text(edit, key) for key in ("old_string", "new_string"))
-        # An edit of no text makes a file.
-        whole = whole or not old
-        crosses = crosses or edits.crosses(path, after, old, new)
-        after = after.replace(old, new, -1 if old and edit.get("replace_all") else 1)
-    if call.tool == "Write" and edits.closing_fence(path, before):
-        crosses = not edits.closing_fence(path, _text(call.given, "content"))
+    # Only `partial-only` in a scope and a planning document's front matter depend on the file's content.
+    needs_content = (call.tool in edits.EDITORS and policy.scope) or path.startswith(policies.PLANNING)
+    before = b""
+    if needs_content and os.path.isfile(call.argument):
+        before = read_whole(call.argument) or b""
+    effect = edits.effect_of(call.tool, call.given, path, before)
     plan = policies.plan_targets(layout.root, policy.task)
-    refusal = policies.refuses_write(policy, path, plan, whole=whole or edits.replaces(before, after))
-    return refusal or (edits.CROSSES if crosses else None)
-
-
-def _text(given: dict[str, Any], key: str) -> bytes:
-    return str(given.get(key, "")).replace("\r\n", "\n").encode(errors="replace")
+    if refusal := policies.refuses_write(policy, path, plan, whole=effect.is_whole):
+        return refusal
+    return edits.CROSSES if effect.crosses else None
 
 
 def _in_force(runs: Runs) -> Policy | None:
@@ -117,10 +118,11 @@ def _in_force(runs: Runs) -> Policy | None:
 
 
 def _of_branch(layout: Layout, runs: Runs, *, anew: bool = False) -> Policy:
-    """Resolved once, and kept with the content of the few files that it follows from."""
+    """The policy outside an llm step. It is cached with the state of the few files that it depends on."""
     from aep_gate.git.cache import Cache
 
-    cache, key = Cache(layout.common_dir), (policies.FORMAT, layout.git_dir)
+    cache = Cache(layout.common_dir)
+    key = (policies.FORMAT, layout.git_dir)
     if not anew and (stored := cache.get(key)):
         fields, watched = json.loads(stored)
         if all(_content(path) == content for path, content in watched.items()):
@@ -134,6 +136,7 @@ def _of_branch(layout: Layout, runs: Runs, *, anew: bool = False) -> Policy:
 
 
 def _content(path: str) -> str | None:
+    """Text that changes whenever the file or folder does. A large file is not read."""
     try:
         if os.path.isdir(path):
             return "/".join(sorted(os.listdir(path)))

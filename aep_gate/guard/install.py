@@ -11,18 +11,19 @@ SETTINGS = ".claude/settings.json"
 
 
 def hook_entry(command: str = "aep-gate guard") -> dict[str, Any]:
-    """Only status 2 blocks a call, and a shell that cannot find the program gives 127."""
+    """Only status 2 blocks a call. A missing program gives 127, so `|| exit 2` turns that into a block."""
     return {"matcher": "*", "hooks": [{"type": "command", "command": f"{command} || exit 2"}]}
 
 
 def install_guard(root: Path) -> str:
     """Keeps the settings that are there, and is safe to repeat. Gives one line that says what it did."""
-    path, hint = (root / SETTINGS).resolve(), "correct it, then run this again"
+    path = (root / SETTINGS).resolve()
+    hint = "correct it, then run this again"
     try:
-        settings = json.loads((path.read_bytes().strip() if path.exists() else b"") or b"{}")
+        data = path.read_bytes().strip() if path.exists() else b""
+        settings = json.loads(data or b"{}")
         entries = settings.setdefault("hooks", {}).setdefault("PreToolUse", [])
-        everywhere = (entry for entry in entries if entry.get("matcher", "") in ("", "*"))
-        if any("aep-gate guard" in hook.get("command", "") for entry in everywhere for hook in entry.get("hooks", ())):
+        if any(map(_guards_every_tool, entries)):
             return f"{SETTINGS} already runs the guard"
         entries.append(hook_entry())
         write_whole(str(path), json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
@@ -33,3 +34,9 @@ def install_guard(root: Path) -> str:
     except (AttributeError, TypeError):
         raise GateError(f"{SETTINGS} is not an object whose `hooks.PreToolUse` is a list of hooks", hint) from None
     return f"Added the guard to {SETTINGS}"
+
+
+def _guards_every_tool(entry: Any) -> bool:
+    if entry.get("matcher", "") not in ("", "*"):
+        return False
+    return any("aep-gate guard" in hook.get("command", "") for hook in entry.get("hooks", ()))

@@ -1,4 +1,4 @@
-"""What an agent may do, resolved to plain data so that a tool call is judged with the standard library alone."""
+"""What an agent may do, resolved to plain data so that a tool call is judged without loading the rules."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,26 +28,41 @@ class Refusal(NamedTuple):
     detail: str
 
 
+class Decision(NamedTuple):
+    """What the rules say of one capability."""
+
+    effect: str
+    """`allowed`, `approved`, `requires_approval`, `denied` or `not_granted`."""
+    rule: str
+    missing: str
+    """What would unlock it."""
+
+
 class Policy(NamedTuple):
     format: str
     task: str
     state: str
     capabilities: dict[str, list[str]]
-    """For each capability: its effect, the rule that decided, and what would unlock it."""
+    """For each capability, the fields of a `Decision`. The policy is stored as JSON, so it holds plain lists."""
     protected: list[list[str]]
     """Each a file or folder that no agent writes, and what it holds."""
     tools: list[list[str]]
     """Each a pattern of tool calls, and the capability that they take."""
     test_commands: list[str]
     scope: list[tuple[list[str], str]]
+    """Each rule's globs, and `allowed`, `partial-only` or `denied`."""
+
+    def decision(self, capability: str) -> Decision:
+        return Decision(*self.capabilities[capability])
 
     def allows(self, capability: str) -> bool:
-        return self.capabilities[capability][0] in ("allowed", "approved")
+        return self.decision(capability).effect in ("allowed", "approved")
 
     def refuses(self, capability: str) -> Refusal | None:
-        effect, rule, missing = self.capabilities[capability]
-        said = f"{capability} is denied" if effect == "denied" else f"missing: {missing}"
-        return None if self.allows(capability) else Refusal(rule, said)
+        if self.allows(capability):
+            return None
+        effect, rule, missing = self.decision(capability)
+        return Refusal(rule, f"{capability} is denied" if effect == "denied" else f"missing: {missing}")
 
 
 def matches(glob: str, path: str) -> bool:
@@ -71,22 +86,30 @@ def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
     """What a call takes. `argument` is its command, its address, or its path from the root."""
     parts = [argument]
     if tool in SHELLS:
+        # A line such as `cd app && kubectl apply` holds several commands, and a pattern may match any of them.
         parts = [" ".join(part.split()) for part in re.split(_SHELL_SYNTAX, argument)]
         is_a_test = len(parts) == 1 and _begins_as_one_of(parts[0], policy.test_commands)
         yield "tests.execute" if is_a_test else "command.execute"
     elif tool in READERS:
         yield "repository.read"
         # Rules that say nothing of secrets leave them to the agent's own settings.
-        if policy.capabilities["secret.read"][0] != "not_granted" and re.fullmatch(_SECRET, argument):
+        if policy.decision("secret.read").effect != "not_granted" and re.fullmatch(_SECRET, argument):
             yield "secret.read"
     elif tool in WRITERS:
         yield write_capability(argument)
     elif tool in FETCHERS:
         yield "network.read:private" if tool == "WebFetch" and _is_private(argument) else "network.read:public"
     for pattern, capability in policy.tools:
-        name, bracket, wanted = pattern.removesuffix(")").partition("(")
-        if fnmatchcase(tool, name) and (not bracket or any(fnmatchcase(part, wanted) for part in (argument, *parts))):
+        if _is_call(pattern, tool, (argument, *parts)):
             yield capability
+
+
+def _is_call(pattern: str, tool: str, arguments: Sequence[str]) -> bool:
+    """Whether `Tool` or `Tool(argument)` matches the tool with one of these arguments."""
+    name, bracket, wanted = pattern.removesuffix(")").partition("(")
+    if not fnmatchcase(tool, name):
+        return False
+    return not bracket or any(fnmatchcase(argument, wanted) for argument in arguments)
 
 
 def _begins_as_one_of(command: str, beginnings: Sequence[str]) -> bool:
@@ -134,32 +157,50 @@ def plan_targets(root: str, task: str) -> tuple[str, list[str]] | None:
 
 
 def refuses_write(policy: Policy, path: str, plan: tuple[str, Sequence[str]] | None, *, whole: bool) -> Refusal | None:
-    """The one judgement of a write, before a tool call and after the step. `path` is from the root, or absolute."""
-    # Some file systems take `GATE.yaml` for `gate.yaml`.
-    folded = f"{path.casefold()}/"
+    """Judges a write. The guard asks before a tool call, and the driver asks again after the step.
+
+    `path` is from the root, or absolute if it lies outside the work tree.
+    """
     for place, what in policy.protected:
-        if folded.startswith(f"{place.casefold()}/") or place.casefold().startswith(folded):
+        if _overlap(path, place):
             return Refusal(f"protected {place}", f"an agent does not write {what}")
     if refusal := policy.refuses(write_capability(path)) or _outside_scope(policy, path, whole):
         return refusal
-    if plan and not path.startswith(("/", *_WORK_FOLDERS)) and not targets.is_target(path, plan[1]):
-        return Refusal(f"plan {plan[0]}", f"it is not among the target files: {', '.join(plan[1][:20]) or 'none'}")
-    return None
+    if plan is None or path.startswith(("/", *_WORK_FOLDERS)):
+        return None
+    plan_path, files = plan
+    if targets.is_target(path, files):
+        return None
+    return Refusal(f"plan {plan_path}", f"it is not among the target files: {', '.join(files[:20]) or 'none'}")
+
+
+def _overlap(path: str, place: str) -> bool:
+    """Whether one is the other, or lies in it. Some file systems take `GATE.yaml` for `gate.yaml`."""
+    one, other = f"{path.casefold()}/", f"{place.casefold()}/"
+    return one.startswith(other) or other.startswith(one)
 
 
 def _outside_scope(policy: Policy, path: str, whole: bool) -> Refusal | None:
     if not policy.scope:
         return None
-    writable = ", ".join(glob for globs, word in policy.scope if word != "denied" for glob in globs) or "nothing"
+    writable: list[str] = []
+    for globs, word in policy.scope:
+        if word != "denied":
+            writable += globs
+    advice = f"this step may write: {', '.join(writable) or 'nothing'}"
     if path.startswith("/"):
-        return Refusal("scope", f"it is outside the work tree; this step may write: {writable}")
-    number, glob, word = next(
-        (number, glob, word)
-        for number, (globs, word) in enumerate(policy.scope, start=1)
-        for glob in globs
-        if _covers(glob, path)
-    )
+        return Refusal("scope", f"it is outside the work tree; {advice}")
+    number, glob, word = _deciding_rule(policy, path)
     if word == "allowed" or (word == "partial-only" and not whole):
         return None
     said = "part of the file may change, never the whole of it" if word == "partial-only" else "nothing may write here"
-    return Refusal(f"scope rule {number} ({glob}: {word})", f"{said}; this step may write: {writable}")
+    return Refusal(f"scope rule {number} ({glob}: {word})", f"{said}; {advice}")
+
+
+def _deciding_rule(policy: Policy, path: str) -> tuple[int, str, str]:
+    """The first rule that matches: its number, its glob and its word."""
+    for number, (globs, word) in enumerate(policy.scope, start=1):
+        for glob in globs:
+            if _covers(glob, path):
+                return number, glob, word
+    raise ValueError(f"no rule of the scope matches {path}, though a valid scope ends with `**`")

@@ -1,4 +1,8 @@
-"""Runs on disk: one driver by lock, files replaced whole, and a trail that only grows. Standard library only."""
+"""Runs on disk: their trails, and the lock that lets one driver work at a time.
+
+The guard imports this on every tool call, so it uses the standard library only. Importing filelock alone would take
+longer than a whole call may.
+"""
 
 import fcntl
 import json
@@ -40,6 +44,24 @@ def _timestamp() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
+def _drop_unfinished_line(file: IO[bytes]) -> int:
+    """A last line with no line break is from a writer that died. Gives the file's size without it."""
+    size = file.seek(0, os.SEEK_END)
+    if size == 0 or os.pread(file.fileno(), 1, size - 1) == b"\n":
+        return size
+    content = os.pread(file.fileno(), size, 0)
+    return file.truncate(content.rfind(b"\n") + 1)
+
+
+def _json_object(line: bytes) -> dict[str, Any]:
+    """Empty if the line is not one."""
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 class Trail(NamedTuple):
     """A run's folder. The trail is its only state: all else is worked out from the events."""
 
@@ -54,32 +76,29 @@ class Trail(NamedTuple):
         return f"{self.folder}/trail.jsonl"
 
     def append(self, event: str, **fields: Any) -> Event:
-        """One event is one line, so it is either all there or not there."""
+        """Writes the event as one line, so that a crash leaves all of it or none that counts."""
         if event == "refusal" and not _REFUSAL_KEYS.issuperset(fields):
             raise ValueError(f"a refusal changes nothing, and cannot carry {sorted(set(fields) - _REFUSAL_KEYS)}")
         entry = {"event": event, "at": _timestamp(), **fields}
         os.makedirs(self.folder, exist_ok=True)
         with open(self.path, "a+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            size = file.seek(0, os.SEEK_END)
-            # A line without its end is from a writer that died, and never counted.
-            if size and os.pread(file.fileno(), 1, size - 1) != b"\n":
-                size = file.truncate(os.pread(file.fileno(), size, 0).rfind(b"\n") + 1)
+            size = _drop_unfinished_line(file)
             lines = [entry] if size else [{"format": FORMAT}, entry]
             file.write("".join(json.dumps(line) + "\n" for line in lines).encode())
             file.flush()
+            # The guard writes these two on tool calls, which must not wait for the disk.
             if event not in ("request", "refusal"):
                 os.fsync(file.fileno())
         return entry
 
     def events(self) -> list[Event]:
         found = []
-        for number, line in enumerate((read_whole(self.path) or b"").split(b"\n")[:-1], start=1):
-            try:
-                entry = json.loads(line)
-            except (ValueError, RecursionError):
-                entry = None
-            if not isinstance(entry, dict) or ("event" not in entry if number > 1 else entry.get("format") != FORMAT):
+        whole_lines = (read_whole(self.path) or b"").split(b"\n")[:-1]
+        for number, line in enumerate(whole_lines, start=1):
+            entry = _json_object(line)
+            is_valid = entry.get("format") == FORMAT if number == 1 else "event" in entry
+            if not is_valid:
                 hint = "start a new run with `aep-gate drive run`"
                 raise GateError(f"{self.path}:{number}: this is not a line of an {FORMAT} trail", hint)
             found.append(entry)
@@ -98,19 +117,23 @@ class Runs:
 
     def _all(self) -> list[Trail]:
         names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
-        return [trail for name in names if os.path.exists((trail := Trail(f"{self.folder}/{name}")).path)]
+        trails = [Trail(f"{self.folder}/{name}") for name in names]
+        return [trail for trail in trails if os.path.exists(trail.path)]
 
     def _numbered(self) -> list[Trail]:
         return sorted((trail for trail in self._all() if trail.id.isdecimal()), key=lambda trail: int(trail.id))
 
     def new(self) -> Trail:
-        return Trail(f"{self.folder}/{max((int(trail.id) for trail in self._numbered()), default=0) + 1}")
+        last = max((int(trail.id) for trail in self._numbered()), default=0)
+        return Trail(f"{self.folder}/{last + 1}")
 
     def find(self, name: str | None, *, undriven: bool = False) -> Trail:
-        """The named run, or the latest. With `undriven`, that trail is the latest when it was written to last."""
+        """The named run, or the latest. With `undriven`, that trail is given if it was written to more recently."""
         known = self._numbered()
         others = [trail for trail in self._all() if undriven and trail.id == UNDRIVEN]
-        found = [trail for trail in (*known, *others) if trail.id == name] if name else [*others, *known[-1:]]
+        found = [*others, *known[-1:]]
+        if name:
+            found = [trail for trail in (*known, *others) if trail.id == name]
         if not found:
             names = ", ".join(trail.id for trail in (*known[-10:], *others))
             hint = f"there are: {names}" if names else "start one with `aep-gate drive run`"
@@ -123,20 +146,23 @@ class Runs:
         return Trail(f"{self.folder}/{words[0]}") if words else None
 
     def point_at(self, trail: Trail | None, state: str = "") -> None:
-        """The state is there so that the guard sees a move without reading the trail."""
+        """Marks the run under way. The guard's cache watches this file, so the state in it makes a move seen."""
         if trail:
             write_whole(self.pointer, f"{trail.id} {state}\n")
         elif os.path.exists(self.pointer):
             os.unlink(self.pointer)
 
     def listening(self) -> Trail:
+        """The trail that requests and refusals go to."""
         return self.current() or Trail(f"{self.folder}/{UNDRIVEN}")
 
     def holder(self) -> str | None:
         """Who is driving, if anyone is. The system frees the lock when its holder dies."""
         try:
             with open(self._lock, encoding="utf-8") as file:
-                return None if _take(file, fcntl.LOCK_SH) else file.read() or "a driver that is starting"
+                if _take(file, fcntl.LOCK_SH):
+                    return None
+                return file.read() or "a driver that is starting"
         except FileNotFoundError:
             return None
 
@@ -144,13 +170,14 @@ class Runs:
         """The lock is held until the file is closed."""
         os.makedirs(self.folder, exist_ok=True)
         file = open(self._lock, "a+", encoding="utf-8")  # noqa: SIM115
-        # `holder` takes the lock for an instant, which is no reason to refuse.
+        # A guard that calls `holder` has the lock for an instant, so one failed attempt does not mean a driver.
         for _ in range(_LOCK_ATTEMPTS):
             if _take(file, fcntl.LOCK_EX):
                 file.truncate(0)
                 user = os.environ.get("USER") or f"user {os.getuid()}"
                 file.write(f"process {os.getpid()} of {user} on {os.uname().nodename}, since {_timestamp()}")
                 file.flush()
+                # A driver that died during an llm step left its policy behind.
                 if os.path.exists(self.policy_path):
                     os.unlink(self.policy_path)
                 return file
