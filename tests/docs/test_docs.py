@@ -24,11 +24,19 @@ def test_the_files_on_the_rules_page_make_a_valid_project(tmp_path):
     assert "specification-traced" in gate("resolve", "--task=AUTH-142", cwd=tmp_path).out
 
 
+def listed_under(heading):
+    """The names in the first column of the table under a heading of the reference."""
+    section = re.search(rf"(?ms)^#+ {re.escape(heading)}\n(.*?)(?=^#|\Z)", REFERENCE)[1]
+    cells = re.findall(r"(?m)^\| (.*?) \|", section)
+    return set(re.findall(r"`([\w:-]+)", " ".join(cells)))
+
+
 def test_the_reference_lists_every_command_option_setting_and_row(tmp_path):
     options = set(re.findall(r"--[a-z-]+", gate("check", "--help", cwd=tmp_path).out)) - {"--help"}
-    assert [
-        name for name in (*COMMANDS, *options, *GateConfig.model_fields, *ROW_IDS) if f"`{name}" not in REFERENCE
-    ] == []
+    assert listed_under("Commands") == set(COMMANDS)
+    assert listed_under("Options of `check`") == options
+    assert listed_under("gate.yaml") == set(GateConfig.model_fields)
+    assert listed_under("Gate rows") >= set(ROW_IDS)
 
 
 def test_the_reference_lists_every_problem_code():
