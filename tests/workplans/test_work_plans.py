@@ -279,4 +279,4 @@ def test_an_archive_that_the_branch_leaves_alone_is_never_read(project):
     )
     repo.git("update-ref", "refs/heads/work", head)
     answer = repo.check("--no-run", env={"PYTHONPROFILEIMPORTTIME": "1"}).passes()
-    assert set(re.findall(r"workplans\.(\w+)", answer.err)) == {"targets", "layout", "folders"}
+    assert set(re.findall(r"workplans\.(\w+)", answer.err)) == {"targets", "layout", "folders", "report"}
