@@ -11,13 +11,20 @@ from aep_gate.verdict import Problem
 
 KeyPath = Sequence[str | int]
 
+# What these keys hold is written for people, so a word found there is not the one that a problem is about.
+_PROSE_KEYS = ("title", "summary", "description")
+
 
 def suggest(word: str, choices: Iterable[str], otherwise: str) -> str:
-    """A hint that names the nearest choice, if one is near."""
+    """A hint that names the nearest choice, or `otherwise` if none is near."""
     from difflib import get_close_matches
 
     near = get_close_matches(word, sorted(set(choices) - {word}), n=1, cutoff=0.7)
-    return f"did you mean `{near[0]}`?" if near else otherwise
+    return did_you_mean(near[0]) if near else otherwise
+
+
+def did_you_mean(choice: str) -> str:
+    return f"did you mean `{choice}`?"
 
 
 class Source:
@@ -31,42 +38,66 @@ class Source:
         self, code: str, message: str, hint: str, at: KeyPath = (), *, text: str = "", warning: bool = False
     ) -> Problem:
         """A problem at the key path `at`, or at the first scalar under it that holds `text`."""
-        node, mark = self._root, None
-        for step in at:
-            if found := self._child(node, step):
-                mark, node = found
-        if text:
-            holding = (scalar.start_mark for scalar in _scalars(node) if text in scalar.value)
-            mark = _words(node).get(text) or next(holding, mark)
-        line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
+        line, column = self.position(at, text)
         return Problem(self.path, line, column, code, message, hint, warning)
+
+    def position(self, at: KeyPath, text: str = "") -> tuple[int, int]:
+        """The line and column, from 1. A step of `at` that the file does not have is passed over."""
+        node = self._root
+        mark = None
+        for step in at:
+            if child := _child(node, step):
+                mark, node = child
+        if text:
+            mark = _mark_of_text(node, text) or mark
+        if mark is None:
+            return 1, 1
+        return mark.line + 1, mark.column + 1
 
     @cached_property
     def _root(self) -> Any:
+        """PyYAML's node tree of the first document, or None if there is none that can be read."""
         try:
-            return next(iter(yaml.compose_all(self.data, yaml.CSafeLoader)), None)
+            documents = iter(yaml.compose_all(self.data, yaml.CSafeLoader))
+            return next(documents, None)
         except yaml.YAMLError:
             return None
 
-    @staticmethod
-    def _child(node: Any, step: str | int) -> tuple[Any, Any] | None:
-        if isinstance(node, yaml.MappingNode):
-            return _keys(node).get(step)
-        if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
-            return node.value[step].start_mark, node.value[step]
-        return None
+
+def _child(node: Any, step: str | int) -> tuple[Any, Any] | None:
+    """Where a mapping's key or a list's item starts, and the node that it holds."""
+    if isinstance(node, yaml.MappingNode):
+        return _key_index(node).get(step)
+    if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+        item = node.value[step]
+        return item.start_mark, item
+    return None
+
+
+def _mark_of_text(node: Any, text: str) -> Any:
+    """The start of the first scalar that has `text` as a whole word, or else of the first that contains it."""
+    if mark := _word_index(node).get(text):
+        return mark
+    for scalar in _scalars(node):
+        if text in scalar.value:
+            return scalar.start_mark
+    return None
+
+
+# Without the two indexes below, a file with many problems would take quadratic time.
+@lru_cache(maxsize=64)
+def _key_index(mapping: Any) -> dict[object, tuple[Any, Any]]:
+    return {key.value: (key.start_mark, value) for key, value in mapping.value if isinstance(key, yaml.ScalarNode)}
 
 
 @lru_cache(maxsize=64)
-def _keys(node: Any) -> dict[object, tuple[Any, Any]]:
-    """Indexed, like `_words`, so that a file with many problems does not take quadratic time."""
-    return {key.value: (key.start_mark, value) for key, value in node.value if isinstance(key, yaml.ScalarNode)}
-
-
-@lru_cache(maxsize=64)
-def _words(node: Any) -> dict[str, Any]:
-    scalars = reversed(list(_scalars(node)))
-    return {word: each.start_mark for each in scalars for word in (each.value, *re.findall(r"[\w.-]+", each.value))}
+def _word_index(node: Any) -> dict[str, Any]:
+    """Where each scalar, and each word in one, first appears."""
+    marks: dict[str, Any] = {}
+    for scalar in _scalars(node):
+        for word in (scalar.value, *re.findall(r"[\w.-]+", scalar.value)):
+            marks.setdefault(word, scalar.start_mark)
+    return marks
 
 
 def _scalars(node: Any) -> Iterator[Any]:
@@ -74,9 +105,9 @@ def _scalars(node: Any) -> Iterator[Any]:
         yield node
     elif isinstance(node, yaml.MappingNode):
         for key, value in node.value:
-            if key.value not in ("title", "summary", "description"):
+            if key.value not in _PROSE_KEYS:
                 yield key
                 yield from _scalars(value)
-    elif node is not None:
+    elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
             yield from _scalars(item)

@@ -46,6 +46,11 @@ def number(text: str) -> int | float:
     return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
+def line_at(data: bytes, offset: int) -> int:
+    """The number, from 1, of the line that holds a byte."""
+    return data.count(b"\n", 0, offset) + 1
+
+
 class YamlError(Exception):
     def __init__(self, code: str, message: str, hint: str, line: int = 1, column: int = 1) -> None:
         super().__init__(message)

@@ -1,1 +1,1 @@
-"""Plans, verify records and Weyaw workspaces: their file contracts, and what they ask of a branch."""
+"""Work plans, verify records and Weyaw workspaces: their file contracts, and what they ask of a branch."""

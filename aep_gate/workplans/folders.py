@@ -8,7 +8,7 @@ from aep_gate.git.listing import folders_in
 from aep_gate.git.objects import Objects, Snapshot
 from aep_gate.workplans import layout
 from aep_gate.workplans.layout import TaskFolder
-from aep_gate.workplans.targets import TASK_HOMES, WORKSPACE
+from aep_gate.workplans.targets import TASK_HOMES, WORK_PLAN, WORKSPACE
 
 
 def _is_task(tree: Snapshot, folder: TaskFolder) -> bool:
@@ -87,7 +87,7 @@ class TaskFolders:
     def _has_records(self, name: str) -> bool:
         """Whether the task has a work plan or a verify record, before or after the change."""
         for home in TASK_HOMES:
-            for file in (layout.WORK_PLAN, layout.VERIFY):
+            for file in (WORK_PLAN, layout.VERIFY):
                 path = f"{home}/{name}/{file}"
                 if self.base.object_id(path) or self.landed.object_id(path):
                     return True

@@ -2,20 +2,32 @@
 
 from typing import NamedTuple
 
-from aep_gate.workplans.targets import TASK_HOMES, WORKSPACE
+from aep_gate.workplans.targets import TASK_HOMES, WORK_PLAN, WORKSPACE
 
 OWN_HOME, ACTIVE, TODO, ARCHIVE = TASK_HOMES
 RUNTIME = f"{WORKSPACE}/.runtime"
 AGENTS = f"{WORKSPACE}/agents"
 LOGS = f"{WORKSPACE}/logs"
+KNOWLEDGE = f"{WORKSPACE}/knowledge"
 BLUEPRINT = f"{WORKSPACE}/blueprint"
 ROADMAP = f"{WORKSPACE}/roadmap"
 CONFIG = f"{WORKSPACE}/config.toml"
 
-WORK_PLAN, EXECUTION, VERIFY = "plan.json", "execution.json", "verify.json"
+EXECUTION = "execution.json"
+VERIFY = "verify.json"
+TASK_CONFIG = "task-config.json"
+BLUEPRINT_UPDATE = "blueprint-update.json"
 TASK_JSON = (
-    *(WORK_PLAN, EXECUTION, VERIFY, "task-status.json", "task-config.json", "action-log.json", "analysis.json"),
-    *("consolidate.json", "commit.json", "blueprint-update.json"),
+    WORK_PLAN,
+    EXECUTION,
+    VERIFY,
+    "task-status.json",
+    TASK_CONFIG,
+    "action-log.json",
+    "analysis.json",
+    "consolidate.json",
+    "commit.json",
+    BLUEPRINT_UPDATE,
 )
 
 
@@ -27,20 +39,27 @@ class TaskFolder(NamedTuple):
     def path(self) -> str:
         return f"{self.home}/{self.id}"
 
+    def file(self, name: str) -> str:
+        return f"{self.path}/{name}"
+
     @property
     def marks(self) -> list[str]:
-        """The files of which any one makes this folder a task. Another tool also keeps files under `.aw/`."""
+        """The files of which any one makes this folder a task. Another tool also keeps folders under `.aw/`."""
         names = (WORK_PLAN, EXECUTION, VERIFY) if self.home == OWN_HOME else (*TASK_JSON, "intention.md")
-        return [f"{self.path}/{name}" for name in names]
+        return [self.file(name) for name in names]
 
 
 def folder_of(path: str) -> TaskFolder | None:
-    """The folder that holds a path, if it lies where a task's would. A task id of our own may hold a `/`."""
+    """The folder that holds a path, if it lies where a task's would."""
     for home in TASK_HOMES:
-        if path.startswith(f"{home}/"):
-            inside = path[len(home) + 1 :]
-            name, slash, _ = inside.rpartition("/") if home == OWN_HOME else inside.partition("/")
-            return TaskFolder(home, name) if slash else None
+        if not path.startswith(f"{home}/"):
+            continue
+        inside = path.removeprefix(f"{home}/")
+        if "/" not in inside:
+            return None
+        # An AEP task's id may hold a `/`. A Weyaw task's may not, and its folder may have subfolders.
+        name = inside.rpartition("/")[0] if home == OWN_HOME else inside.partition("/")[0]
+        return TaskFolder(home, name)
     return None
 
 

@@ -1,126 +1,86 @@
-"""Facts from a task's plan, execution and verify files. They are the author's word, so they yield no record."""
+"""The facts about work plans and verify records. They are the author's own word, so they yield no record."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from aep_gate.documents.files import Tree
-from aep_gate.documents.model import FactValue
-from aep_gate.verdict import Finding, Graph
-from aep_gate.workplans.layout import EXECUTION, VERIFY, WORK_PLAN, TaskFolder
-from aep_gate.workplans.reading import Node, load
-from aep_gate.workplans.shapes import ROWS
-from aep_gate.workplans.targets import is_target, target_files
-from aep_gate.workplans.task_rules import is_titled, row_name, why_not_passed
-
-
-class Step(NamedTuple):
-    """A step of the plan, or titled work outside it."""
-
-    id: str
-    entry: Node
-    status: str
-
-
-class TaskFiles(NamedTuple):
-    """What one tree says of a task. A file that is not there has the value None."""
-
-    id: str
-    work_plan: Node
-    execution: Node
-    verify: Node
-    has_work_plan: bool
-    has_verify: bool
-    targets: list[str]
-
-    @staticmethod
-    def read(tree: Tree, folder: TaskFolder) -> "TaskFiles":
-        plan, execution, verify = (f"{folder.path}/{name}" for name in (WORK_PLAN, EXECUTION, VERIFY))
-        documents = (load(tree, plan), load(tree, execution), load(tree, verify))
-        data = tree.read(plan)
-        return TaskFiles(
-            folder.id, *documents, data is not None, tree.read(verify) is not None, target_files(data or b"")
-        )
-
-    @property
-    def rows(self) -> list[Node]:
-        return self.execution.get(*ROWS).items
-
-    @property
-    def has_begun(self) -> bool:
-        return self.has_verify or any(row.get("status").text != "todo" for row in self.rows)
-
-    @property
-    def steps(self) -> list[Step]:
-        statuses = {row_name(row).text: row.get("status").text for row in self.rows if not is_titled(row)}
-        planned = ((step.get("id").text, step) for step in self.work_plan.get("steps").items)
-        return [
-            *(Step(name, step, statuses.get(name, "todo")) for name, step in planned),
-            *(Step(row_name(row).text, row, row.get("status").text) for row in self.rows if is_titled(row)),
-        ]
-
-    @property
-    def limits(self) -> list[Node]:
-        return self.work_plan.get("accepted_limits").items
-
-    def graph(self) -> Graph:
-        """The steps that are not done are marked."""
-        steps = self.steps
-        nodes = tuple((step.id, f"{step.entry.get('title').text or step.id} ({step.status})") for step in steps)
-        edges = tuple((need.text, step.id) for step in steps for need in step.entry.get("depends_on").items)
-        return Graph(f"Plan {self.id}", nodes, edges, tuple(step.id for step in steps if step.status != "done"))
-
-
-def finding(place: Node, message: str) -> Finding:
-    problem = place.problem("", message, "")
-    return Finding(message, problem.path, problem.line)
-
-
-def wording(entry: Node) -> str:
-    """A risk or a limit, which may be text or an object."""
-    return entry.text or json.dumps(entry.value, ensure_ascii=False, sort_keys=True)
+from aep_gate.documents.model import Facts, FactValue
+from aep_gate.verdict import Finding
+from aep_gate.workplans.targets import is_target
+from aep_gate.workplans.task_files import TaskFiles, results_not_passed, wording
 
 
 class Progress(NamedTuple):
-    facts: dict[str, FactValue]
-    findings: dict[str, list[Finding]]
-    """What lies behind each fact that counts something."""
+    facts: Facts
+    findings: Mapping[str, Sequence[Finding]]
+    """For a fact, the files, steps or risks that it counts."""
 
 
 def progress(tasks: Sequence[TaskFiles], changed_source: Sequence[str]) -> Progress:
     """Several tasks count as one: their targets and steps add up, and each verify must have passed."""
-    planned = [task for task in tasks if task.has_work_plan]
-    verified = [task.verify for task in tasks if task.has_verify]
-    facts: dict[str, FactValue] = {"plan.exists": bool(planned), "verify.exists": len(verified) == len(tasks)}
-    found: dict[str, list[Finding]] = {}
-    if planned:
-        found.update(_scope(planned, changed_source))
-        steps = [step for task in planned for step in task.steps]
-        open_steps = [step for step in steps if step.status != "done"]
-        found["plan.steps.open"] = [finding(step.entry, f"`{step.id}` is {step.status}") for step in open_steps]
-        facts["plan.steps.total"], facts["plan.steps.done"] = len(steps), len(steps) - len(open_steps)
-        facts["plan.accepted_limits"] = sum(len(task.limits) for task in planned)
-    risks = [risk for verify in verified for risk in verify.get("open_risks").items]
-    found["verify.open_risks"] = [finding(risk, wording(risk)) for risk in risks]
-    facts.update({path: len(findings) for path, findings in found.items()})
-
-    failed = [place for verify in verified for place in why_not_passed(verify) if place.at[0] != "open_risks"]
-    absent = [Finding("the file is missing", task.verify.source.path) for task in tasks if not task.has_verify]
-    found["verify.passed"] = [*absent, *(finding(at, f"`{at.at[-1]}` is {at.text or 'missing'}") for at in failed)]
-    if failed or not absent:
-        facts["verify.passed"] = not failed
-    return Progress(facts, found)
+    of_plans = _of_work_plans([task for task in tasks if task.has_work_plan], changed_source)
+    of_verifies = _of_verify_records(tasks)
+    return Progress({**of_plans.facts, **of_verifies.facts}, {**of_plans.findings, **of_verifies.findings})
 
 
-def _scope(tasks: Sequence[TaskFiles], changed_source: Sequence[str]) -> dict[str, list[Finding]]:
-    targets = [target for task in tasks for target in task.targets]
-    titled = [row for task in tasks for row in task.rows if is_titled(row)]
-    extra = [(row.get("title").text, [path.text for path in row.get("target_files").items]) for row in titled]
-    strays, deviations = [], []
-    for path in (path for path in changed_source if not is_target(path, targets)):
-        title = next((title for title, paths in extra if is_target(path, paths)), None)
-        if title is None:
-            strays.append(Finding("no writing step has it in `target_files`", path))
+def _of_work_plans(tasks: Sequence[TaskFiles], changed_source: Sequence[str]) -> Progress:
+    if not tasks:
+        return Progress({"plan.exists": False}, {})
+    strays, deviations = _outside_the_targets(tasks, changed_source)
+    steps = [step for task in tasks for step in task.steps]
+    open_steps = [step.entry.finding(f"`{step.id}` is {step.status}") for step in steps if step.status != "done"]
+    facts = {
+        "plan.exists": True,
+        "plan.stray_files": len(strays),
+        "plan.deviations": len(deviations),
+        "plan.steps.total": len(steps),
+        "plan.steps.done": len(steps) - len(open_steps),
+        "plan.steps.open": len(open_steps),
+        "plan.accepted_limits": sum(len(task.limits) for task in tasks),
+    }
+    return Progress(facts, {"plan.stray_files": strays, "plan.deviations": deviations, "plan.steps.open": open_steps})
+
+
+def _outside_the_targets(
+    tasks: Sequence[TaskFiles], changed_source: Sequence[str]
+) -> tuple[list[Finding], list[Finding]]:
+    """The changed files that no step targets: the strays, and the deviations, which titled work accounts for."""
+    targets = []
+    titled_work = []
+    for task in tasks:
+        targets += task.targets
+        for row in task.titled_work:
+            its_targets = [path.text for path in row.get("target_files").items]
+            titled_work.append((row.get("title").text, its_targets))
+
+    strays = []
+    deviations = []
+    for path in changed_source:
+        if is_target(path, targets):
+            continue
+        titles = [title for title, its_targets in titled_work if is_target(path, its_targets)]
+        if titles:
+            deviations.append(Finding(f"outside the plan, for `{titles[0]}`", path))
         else:
-            deviations.append(Finding(f"outside the plan, for `{title}`", path))
-    return {"plan.stray_files": strays, "plan.deviations": deviations}
+            strays.append(Finding("no writing step has it in `target_files`", path))
+    return strays, deviations
+
+
+def _of_verify_records(tasks: Sequence[TaskFiles]) -> Progress:
+    missing = []
+    failures = []
+    risks = []
+    for task in tasks:
+        if not task.has_verify:
+            missing.append(Finding("the file is missing", task.verify.source.path))
+            continue
+        for result in results_not_passed(task.verify):
+            failures.append(result.finding(f"`{result.key}` is {result.text or 'missing'}"))
+        risks += [risk.finding(wording(risk)) for risk in task.open_risks]
+
+    facts: dict[str, FactValue] = {"verify.exists": not missing, "verify.open_risks": len(risks)}
+    # While a record is missing and none has failed, `verify.passed` stays unknown.
+    if failures:
+        facts["verify.passed"] = False
+    elif not missing:
+        facts["verify.passed"] = True
+    return Progress(facts, {"verify.open_risks": risks, "verify.passed": missing + failures})

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from aep_gate.verdict import Finding, Problem, Topic
 from aep_gate.workplans.folders import TaskFolders, find
 from aep_gate.workplans.history import check_history
-from aep_gate.workplans.layout import WORK_PLAN, TaskFolder
-from aep_gate.workplans.progress import Progress, TaskFiles, finding, progress, wording
+from aep_gate.workplans.layout import TaskFolder
+from aep_gate.workplans.progress import Progress, progress
 from aep_gate.workplans.report import NO_WORK_PLAN, Advice, BranchWork, Concern, WorkPlanReport
-from aep_gate.workplans.targets import is_target
+from aep_gate.workplans.targets import WORK_PLAN, is_target
+from aep_gate.workplans.task_files import TaskFiles, wording
 from aep_gate.workplans.workspace import check_paths, committed_runtime
 
 _NEXT_STEPS = {
@@ -89,16 +90,16 @@ def _owed(held: Sequence[_Task], bound_task: str) -> list[_Task]:
 
 def _progress(owed: Sequence[_Task], work: BranchWork) -> Progress:
     if not owed:
-        return Progress(dict(NO_WORK_PLAN), {})
+        return Progress(NO_WORK_PLAN, {})
     found = progress([task.in_force for task in owed], work.source)
-    found.facts["plan.under_way"] = work.changes_the_project or any(task.has_begun for task in owed)
-    return found
+    is_under_way = work.changes_the_project or any(task.has_begun for task in owed)
+    return found._replace(facts={**found.facts, "plan.under_way": is_under_way})
 
 
 def _contract_problems(folders: TaskFolders, held: Sequence[_Task]) -> list[Problem]:
     """Those of what the branch changes, and of each task that it is held to."""
     paths = list(folders.changed)
-    paths += [f"{task.new_folder.path}/{WORK_PLAN}" for task in held if task.new_folder]
+    paths += [task.new_folder.file(WORK_PLAN) for task in held if task.new_folder]
     is_workspace = folders.changes_workspace or bool(held)
     return check_paths(folders.landed, paths, is_workspace=is_workspace).problems
 
@@ -115,13 +116,13 @@ def _history_problems(work: BranchWork, tasks: Iterable[_Task]) -> Iterator[Prob
 def _added_limits(tasks: Iterable[_Task]) -> Iterator[Finding]:
     for task in tasks:
         old_limits = {wording(limit) for limit in task.old.limits}
-        old_risks = {wording(risk) for risk in task.old.verify.get("open_risks").items}
+        old_risks = {wording(risk) for risk in task.old.open_risks}
         for limit in task.new.limits:
             text = wording(limit)
             if text in old_limits:
                 continue
             what = "the open risk as a limit" if text in old_risks else "the limit"
-            yield finding(limit, f"accepts {what}: {text}")
+            yield limit.finding(f"accepts {what}: {text}")
 
 
 def _added_targets(held: Sequence[_Task], owed: Sequence[_Task], source: Sequence[str]) -> Iterator[Finding]:

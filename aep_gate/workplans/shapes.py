@@ -1,4 +1,7 @@
-"""The keys and types of Weyaw's files. Keys that its documentation does not mention are accepted."""
+"""The keys and types of Weyaw's files. Keys that its documentation does not mention are accepted.
+
+The names and docstrings of nested classes appear in the published JSON Schemas, so changing one changes a fingerprint.
+"""
 
 import re
 from typing import Annotated, Any, Literal
@@ -7,15 +10,15 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 
 from aep_gate.documents.model import Text, fault, shaped
 
-ROWS = ("rows", "steps")
-"""The keys that execution rows may stand under."""
-LOG_ROWS = ("rows", "actions", "entries")
-ITEM_PHASE = ("phase", "phase_id")
+# Weyaw's documentation does not name these keys, so each likely spelling is accepted.
+EXECUTION_ROW_KEYS = ("rows", "steps")
+LOG_ROW_KEYS = ("rows", "actions", "entries")
+ITEM_PHASE_KEYS = ("phase", "phase_id")
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
-def _filled(text: str) -> str:
+def _not_blank(text: str) -> str:
     if not text.strip():
         raise fault("invalid_value", "the text is blank", "fill it in")
     return text
@@ -28,7 +31,8 @@ def _one_line(columns: int) -> AfterValidator:
         if found := _CONTROL.search(text):
             message = f"the text holds the control character U+{ord(found[0]):04X}"
             raise fault("control_character", message, "write it on one line, without tabs")
-        if (width := wcswidth(text)) > columns:
+        width = wcswidth(text)
+        if width > columns:
             message = f"the text is {width} display columns wide, and the limit is {columns}"
             raise fault("too_wide", message, "shorten it; a wide character takes two columns")
         return text
@@ -36,25 +40,26 @@ def _one_line(columns: int) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _some(items: list[Any]) -> list[Any]:
+def _not_empty(items: list[Any]) -> list[Any]:
     if not items:
+        # With no message of its own, the problem names the key.
         raise fault("empty_list", "", "give it at least one entry")
     return items
 
 
-def _unquoted(value: Any) -> Any:
+def _not_text(value: Any) -> Any:
     if isinstance(value, str):
         raise fault("invalid_value", "the version is text, not a number", "write it without quotes")
     return value
 
 
-_NUMBER = BeforeValidator(_unquoted)
-Words = Annotated[Text, AfterValidator(_filled)]
+_NUMBER = BeforeValidator(_not_text)
+Words = Annotated[Text, AfterValidator(_not_blank)]
 Id = Annotated[str, shaped(r"[A-Za-z0-9._-]{1,64}", "invalid_identifier", "1 to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`")]
 Title = Annotated[Words, _one_line(32), Field(description="One line of at most 32 display columns.")]
 SessionTitle = Annotated[Words, _one_line(48), Field(description="One line of at most 48 display columns.")]
 Abstract = Annotated[Words, _one_line(256), Field(description="One line of at most 256 display columns.")]
-Entries = Annotated[list[Any], AfterValidator(_some), Field(json_schema_extra={"minItems": 1})]
+Entries = Annotated[list[Any], AfterValidator(_not_empty), Field(json_schema_extra={"minItems": 1})]
 Progress = Literal["todo", "doing", "done"]
 
 
@@ -101,7 +106,7 @@ class ExecutionRow(Shape):
 
 
 class Execution(Envelope):
-    rows: list[ExecutionRow] = Field(validation_alias=AliasChoices(*ROWS))
+    rows: list[ExecutionRow] = Field(validation_alias=AliasChoices(*EXECUTION_ROW_KEYS))
 
 
 class VerifyCheck(Shape):
@@ -141,7 +146,7 @@ class Action(Shape):
 
 
 class ActionLog(Envelope):
-    rows: list[Action] = Field([], validation_alias=AliasChoices(*LOG_ROWS))
+    rows: list[Action] = Field([], validation_alias=AliasChoices(*LOG_ROW_KEYS))
 
 
 class Migration(Shape):
@@ -191,7 +196,7 @@ class Phases(Shape):
 
 class RoadmapItem(Shape):
     id: Words | None = None
-    phase: Words = Field(validation_alias=AliasChoices(*ITEM_PHASE))
+    phase: Words = Field(validation_alias=AliasChoices(*ITEM_PHASE_KEYS))
 
 
 class Config(Shape):

@@ -1,42 +1,49 @@
-"""Where a task's plan lies, and which files it lets the task write. Standard library only."""
+"""Where a task's work plan lies, and which files it lets the task write.
+
+The guard imports this on every tool call of an agent, so it uses only the standard library.
+"""
 
 import posixpath
 from collections.abc import Iterable
 
 WORKSPACE = ".aw"
-STAGES = ("active", "todo", "archive")
-TASK_HOMES = (".engineering/tasks", *(f"{WORKSPACE}/tasks/{stage}" for stage in STAGES))
+WORK_PLAN = "plan.json"
+TASK_HOMES = (
+    ".engineering/tasks",
+    f"{WORKSPACE}/tasks/active",
+    f"{WORKSPACE}/tasks/todo",
+    f"{WORKSPACE}/tasks/archive",
+)
 """The folders that hold one folder for each task."""
 
 
-def task_folders(task_id: str) -> list[str]:
-    return [f"{home}/{task_id}" for home in TASK_HOMES]
-
-
 def work_plan_paths(task_id: str) -> list[str]:
-    """Where that task's plan.json may lie, relative to the repository's root."""
-    return [f"{folder}/plan.json" for folder in task_folders(task_id)]
+    """Where that task's work plan may lie, relative to the repository's root."""
+    return [f"{home}/{task_id}/{WORK_PLAN}" for home in TASK_HOMES]
 
 
-def target_files(plan_json: bytes) -> list[str]:
-    """The targets of the writing steps. A plan that cannot be read has none, so it permits nothing."""
+def target_files(work_plan_json: bytes) -> list[str]:
+    """The targets of the writing steps. A work plan that cannot be read has none, so it permits nothing."""
     import json
 
     try:
-        steps = _listed(json.loads(plan_json), "steps")
+        work_plan = json.loads(work_plan_json)
     except (ValueError, RecursionError):
         return []
-    writing = (step for step in steps if isinstance(step, dict) and step.get("project_access") == "write")
-    found = (target for step in writing for target in _listed(step, "target_files"))
-    return list(dict.fromkeys(target for target in found if isinstance(target, str)))
+    targets = []
+    for step in _list_under(work_plan, "steps"):
+        if isinstance(step, dict) and step.get("project_access") == "write":
+            targets += [target for target in _list_under(step, "target_files") if isinstance(target, str)]
+    return list(dict.fromkeys(targets))
 
 
 def is_target(path: str, targets: Iterable[str]) -> bool:
     """Whether a path from the root is a target, or lies in a folder that is one. There are no wildcards."""
-    inside = posixpath.normpath(path) + "/"
-    return any(inside.startswith(posixpath.normpath(target) + "/") for target in targets)
+    # With a `/` at the end of both, `lib` matches `lib/a.py` and not `library.py`.
+    closed_path = posixpath.normpath(path) + "/"
+    return any(closed_path.startswith(posixpath.normpath(target) + "/") for target in targets)
 
 
-def _listed(mapping: object, key: str) -> list[object]:
+def _list_under(mapping: object, key: str) -> list[object]:
     value = mapping.get(key) if isinstance(mapping, dict) else None
     return value if isinstance(value, list) else []

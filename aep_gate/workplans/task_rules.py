@@ -6,138 +6,111 @@ from collections.abc import Iterator
 from aep_gate.documents.files import Tree
 from aep_gate.verdict import Problem
 from aep_gate.workplans.graphs import Vertex, check_edges, check_order
-from aep_gate.workplans.layout import OWN_HOME, WORK_PLAN
-from aep_gate.workplans.reading import Node, load, repeated
-from aep_gate.workplans.shapes import LOG_ROWS, ROWS
-from aep_gate.workplans.targets import WORKSPACE, is_target
+from aep_gate.workplans.layout import OWN_HOME
+from aep_gate.workplans.node import Node, forbid, require
+from aep_gate.workplans.reading import load
+from aep_gate.workplans.shapes import LOG_ROW_KEYS
+from aep_gate.workplans.targets import WORK_PLAN, WORKSPACE, is_target
+from aep_gate.workplans.task_files import execution_rows, is_titled, row_name
 
-_SCOPES = {
+# For each `project_access`, whether each list of paths must be filled, or else must be empty.
+_MUST_BE_FILLED = {
     "none": {"target_files": False, "read_first": False},
     "read": {"target_files": False, "read_first": True},
     "write": {"target_files": True, "read_first": True},
 }
-_TRACKED = ("brainstorm", "analyze", "plan", "execute", "verify", "review")
-_EVENTS = {f"blueprint-candidate-{word}": word for word in ("recorded", "applied", "rejected")}
+_TRACKED_STEPS = ("brainstorm", "analyze", "plan", "execute", "verify", "review")
 
 
-def require(entry: Node, *keys: str) -> Iterator[Problem]:
-    for key in (key for key in keys if entry.get(key).value in (None, "")):
-        yield entry.problem("missing_field", f"`{key}` is missing", f"add `{key}`")
-
-
-def forbid(entry: Node, why: str, *keys: str) -> Iterator[Problem]:
-    for key in filter(entry.has, keys):
-        yield entry.get(key).problem("forbidden_field", f"`{key}` does not belong here: {why}", "remove it")
-
-
-def check_work_plan(plan: Node, _tree: Tree) -> Iterator[Problem]:
-    steps = plan.get("steps").items
-    yield from check_edges(list(map(Vertex.of, steps)), "step")
+def check_work_plan(work_plan: Node, _tree: Tree) -> Iterator[Problem]:
+    steps = work_plan.get("steps").items
+    yield from check_edges([Vertex.of(step) for step in steps], "step")
     for step in steps:
-        yield from forbid(step, "a step says everything in its own lists", "notes")
-        access = step.get("project_access").text
-        for key, is_filled in _SCOPES.get(access, {}).items():
-            scope = step.get(key)
-            if isinstance(scope.value, list) and bool(scope.value) != is_filled:
-                message = f"with `project_access` {access}, `{key}` must {'not ' * is_filled}be empty"
-                yield scope.problem("access_mismatch", message, f"correct `{key}` or `project_access`")
+        yield from forbid(step, "notes", because="a step says everything in its own lists")
+        yield from _check_access(step)
         for path in (*step.get("target_files").items, *step.get("read_first").items):
             if is_target(path.text, (WORKSPACE, OWN_HOME)):
                 message = f"`{path.text}` is a workflow artifact, not project content"
                 yield path.problem("not_project_content", message, "remove it from the list")
 
 
-def row_name(row: Node) -> Node:
-    return row.get("plan_step_id") if row.get("plan_step_id").value is not None else row.get("id")
-
-
-def is_titled(row: Node) -> bool:
-    return row.get("title").value is not None
+def _check_access(step: Node) -> Iterator[Problem]:
+    access = step.get("project_access").text
+    for key, must_be_filled in _MUST_BE_FILLED.get(access, {}).items():
+        paths = step.get(key)
+        if isinstance(paths.value, list) and bool(paths.value) != must_be_filled:
+            rule = "must not be empty" if must_be_filled else "must be empty"
+            message = f"with `project_access` {access}, `{key}` {rule}"
+            yield paths.problem("access_mismatch", message, f"correct `{key}` or `project_access`")
 
 
 def check_execution(execution: Node, tree: Tree) -> Iterator[Problem]:
-    """The rows are checked against the plan beside them, if there is one that can be read."""
-    plan = load(tree, posixpath.join(posixpath.dirname(execution.source.path), WORK_PLAN)).get("steps")
-    steps = {step.get("id").text: step.get("depends_on").items for step in plan.items}
-    own, derived = [], []
-    for row in (row for row in execution.get(*ROWS).items if isinstance(row.value, dict)):
-        name, needs, status = row_name(row), row.get("depends_on"), row.get("status")
-        if is_titled(row) and name.text in steps:
-            yield from forbid(row, f"the title of `{name.text}` comes from the plan", "title")
-        elif is_titled(row):
-            yield from require(row, "abstract", *(() if name.value else ("id",)))
+    """The rows are checked against the work plan beside them, if there is one that can be read."""
+    folder = posixpath.dirname(execution.source.path)
+    steps = load(tree, posixpath.join(folder, WORK_PLAN)).get("steps")
+    needs_of_step = {step.get("id").text: step.get("depends_on").items for step in steps.items}
+    step_ids = list(needs_of_step)
+    as_written = []
+    with_inherited_needs = []
+    for row in execution_rows(execution):
+        if not isinstance(row.value, dict):
+            continue
+        name = row_name(row)
+        is_a_step = name.text in needs_of_step
+        if is_titled(row):
+            yield from _check_titled_row(row, is_a_step=is_a_step)
+            own_needs = row.get("depends_on").items
         else:
-            yield from require(row, "plan_step_id")
-            if needs.items:
-                message = "a row of the plan takes its dependencies from the plan"
-                yield needs.problem("forbidden_field", message, "write `depends_on: []`")
-            if name.text and plan.value is not None and name.text not in steps:
-                hint = "correct it, or give the row a title if it is work outside the plan"
-                yield name.problem("unknown_reference", f"the plan has no step `{name.text}`", hint)
-        own.append(Vertex(name, needs.items if is_titled(row) else [], status))
-        derived.append(Vertex(name, steps.get(name.text, own[-1].needs), status))
-    yield from check_edges(own, "row", list(steps))
-    yield from check_order(derived, list(steps))
+            yield from _check_step_row(row, is_unknown=steps.value is not None and not is_a_step)
+            own_needs = []
+        status = row.get("status")
+        as_written.append(Vertex(name, own_needs, status))
+        with_inherited_needs.append(Vertex(name, needs_of_step.get(name.text, own_needs), status))
+    # The work plan's own edges are checked with that file. Here they only decide what may have begun.
+    yield from check_edges(as_written, "row", step_ids)
+    yield from check_order(with_inherited_needs, step_ids)
+
+
+def _check_titled_row(row: Node, *, is_a_step: bool) -> Iterator[Problem]:
+    name = row_name(row)
+    if is_a_step:
+        yield from forbid(row, "title", because=f"the title of `{name.text}` comes from the plan")
+        return
+    yield from require(row, "abstract")
+    if not name.value:
+        yield from require(row, "id")
+
+
+def _check_step_row(row: Node, *, is_unknown: bool) -> Iterator[Problem]:
+    yield from require(row, "plan_step_id")
+    needs = row.get("depends_on")
+    if needs.items:
+        message = "a row of the plan takes its dependencies from the plan"
+        yield needs.problem("forbidden_field", message, "write `depends_on: []`")
+    name = row_name(row)
+    if name.text and is_unknown:
+        hint = "correct it, or give the row a title if it is work outside the plan"
+        yield name.problem("unknown_reference", f"the plan has no step `{name.text}`", hint)
 
 
 def check_status(status: Node, _tree: Tree) -> Iterator[Problem]:
-    nested = status.get("steps")
-    for record in (*map(status.get, _TRACKED), *map(nested.get, nested.mapping)):
-        todos = list(map(Vertex.of, record.get("todos").items))
-        if todos and record.at[-1] == "execute":
-            yield from forbid(record, "the progress of Execute is kept in execution.json", "todos")
+    """Each of Weyaw's steps has its record at the root, or under `steps`."""
+    records = [status.get(name) for name in _TRACKED_STEPS]
+    records += status.get("steps").members
+    for record in records:
+        todos = [Vertex.of(todo) for todo in record.get("todos").items]
+        if todos and record.key == "execute":
+            yield from forbid(record, "todos", because="the progress of Execute is kept in execution.json")
         yield from check_edges(todos, "todo")
         yield from check_order(todos)
 
 
 def check_action_log(log: Node, _tree: Tree) -> Iterator[Problem]:
-    for row in log.get(*LOG_ROWS).items:
-        yield from forbid(row, "the file states it once, at its root", "agent_runtime", "workflow_runtime")
+    for row in log.get(*LOG_ROW_KEYS).items:
+        yield from forbid(row, "agent_runtime", "workflow_runtime", because="the file states it once, at its root")
 
 
 def check_task_config(config: Node, _tree: Tree) -> Iterator[Problem]:
     retirement = config.get("worktree_retirement")
     if retirement.get("status").text == "completed":
         yield from require(retirement, "completed_at")
-
-
-def check_candidates(update: Node, _tree: Tree) -> Iterator[Problem]:
-    candidates = update.get("blueprint_candidates").items
-    yield from repeated([candidate.get("id") for candidate in candidates], "candidate")
-    statuses = {candidate.get("id").text: candidate.get("status").text for candidate in candidates}
-    told: set[tuple[str, str]] = set()
-    for event in update.get("events").items:
-        if word := _EVENTS.get(event.get("type", "event", "kind").text):
-            name = event.get("blueprint_candidate_id").text
-            yield from _check_event(event, word, statuses)
-            if (name, word) in told:
-                yield event.problem("duplicate_event", f"`{name}` is {word} twice", "keep the first event")
-            told.add((name, word))
-    for candidate in candidates:
-        name, status = candidate.get("id").text, candidate.get("status")
-        for word in ("recorded", "applied", "rejected"):
-            if name and word in ("recorded", status.text) and (name, word) not in told:
-                message = f"candidate `{name}` has no blueprint-candidate-{word} event"
-                yield status.problem("missing_event", message, "add it to `events`")
-
-
-def _check_event(event: Node, word: str, statuses: dict[str, str]) -> Iterator[Problem]:
-    yield from require(event, "timestamp", "source_task_id", "blueprint_candidate_id")
-    name, replacement = event.get("blueprint_candidate_id"), event.get("replacement_blueprint_candidate_id")
-    for reference in (name, replacement):
-        if reference.value is not None and reference.text not in statuses:
-            message = f"this task has no candidate `{reference.value}`"
-            yield reference.problem("unknown_reference", message, "name one of `blueprint_candidates`")
-    if word != "recorded" and statuses.get(name.text, word) != word:
-        message = f"the event says that `{name.text}` was {word}, and its status is {statuses[name.text]}"
-        yield event.problem("event_mismatch", message, "a candidate is decided once; correct the status")
-    if word == "rejected":
-        yield from require(event, "reason")
-    if replacement.text and replacement.text == name.text:
-        yield replacement.problem("self_reference", f"`{name.text}` replaces itself", "name another candidate")
-
-
-def why_not_passed(verify: Node) -> list[Node]:
-    """The places that keep a verify record from having passed: its status, its open risks and its checks."""
-    results = (verify.get("status"), *(check.get("result") for check in verify.get("checks").items))
-    return [*(result for result in results if result.text != "passed"), *verify.get("open_risks").items]

@@ -5,8 +5,8 @@ import json
 from aep_gate import __version__
 from aep_gate.documents.files import Tree
 from aep_gate.errors import GateError
-from aep_gate.workplans.layout import OWN_HOME, WORK_PLAN, TaskFolder
-from aep_gate.workplans.targets import TASK_HOMES
+from aep_gate.workplans.layout import OWN_HOME, TaskFolder
+from aep_gate.workplans.targets import TASK_HOMES, WORK_PLAN
 
 _STEP = {
     "id": "step-1",
@@ -27,7 +27,7 @@ def work_plan_file(tree: Tree, task_id: str) -> tuple[str, str]:
     """The path of the task's work plan, and the text to write there. The text is empty if it already has one."""
     for home in TASK_HOMES:
         folder = TaskFolder(home, task_id)
-        path = f"{folder.path}/{WORK_PLAN}"
+        path = folder.file(WORK_PLAN)
         if tree.under(path):
             return path, ""
         if home != OWN_HOME and any(tree.under(mark) for mark in folder.marks):
@@ -40,4 +40,4 @@ def work_plan_file(tree: Tree, task_id: str) -> tuple[str, str]:
         "accepted_limits": [],
         "steps": [_STEP],
     }
-    return f"{OWN_HOME}/{task_id}/{WORK_PLAN}", json.dumps(work_plan, indent=2) + "\n"
+    return TaskFolder(OWN_HOME, task_id).file(WORK_PLAN), json.dumps(work_plan, indent=2) + "\n"

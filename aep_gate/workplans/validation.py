@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from aep_gate.git.repository import Repository
 
 _CURRENT_PARTS = (layout.OWN_HOME, layout.TODO, layout.ACTIVE, layout.CONFIG, layout.ROADMAP, layout.BLUEPRINT)
-_GROWING_PARTS = (layout.ARCHIVE, layout.AGENTS, layout.LOGS, f"{WORKSPACE}/knowledge")
+_GROWING_PARTS = (layout.ARCHIVE, layout.AGENTS, layout.LOGS, layout.KNOWLEDGE)
 
 
 def on_disk(root: str) -> tuple[int, list[Problem]]:

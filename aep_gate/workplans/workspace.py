@@ -1,4 +1,4 @@
-"""Checks the parts of a workspace, and the task folders of our own, that some paths belong to."""
+"""Checks the parts of a workspace, and the task folders under `.engineering/`, that some paths belong to."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,10 +14,10 @@ from aep_gate.workplans.contracts import CONTRACTS
 from aep_gate.workplans.layout import TaskFolder
 from aep_gate.workplans.project_rules import check_segment
 from aep_gate.workplans.reading import check_lines, load
-from aep_gate.workplans.shapes import ROWS
-from aep_gate.workplans.targets import TASK_HOMES, WORKSPACE
-from aep_gate.workplans.task_rules import is_titled, why_not_passed
+from aep_gate.workplans.targets import TASK_HOMES, WORK_PLAN, WORKSPACE
+from aep_gate.workplans.task_files import execution_rows, is_titled, results_not_passed
 
+# The contract of each file that belongs to no task, with its path inside the workspace.
 _PROJECT_FILES = {
     "workspace-config": r"config\.toml",
     "roadmap-phases": r"roadmap/phases\.json",
@@ -33,45 +33,59 @@ class Checked(NamedTuple):
 
 
 def check_paths(tree: Tree, paths: Iterable[str], *, is_workspace: bool) -> Checked:
-    """A path stands for its whole task, agent group, blueprint or roadmap, also when its file is gone."""
-    paths = [path for path in paths if is_workspace or not is_under(path, WORKSPACE)]
-    tasks = [folder for folder in set(filter(None, map(layout.folder_of, paths))) if _is_task(tree, folder)]
-    groups, roots = _parts(paths, layout.AGENTS), _parts(paths, layout.BLUEPRINT)
-    wholes = {folder.path for folder in tasks} | groups
-    wholes |= {layout.ROADMAP for path in paths if is_under(path, layout.ROADMAP)}
-    files = {path for path in paths if is_under(path, WORKSPACE) and not is_under(path, layout.RUNTIME)}
-    files.update(path for whole in wholes for path in tree.under(whole))
+    """A path brings in its whole task, agent group, blueprint or roadmap, even when its own file is gone.
 
-    problems: list[Problem] = []
-    known = [path for path in files if _contract_of(path) or path.endswith(".jsonl")]
-    read = list(sources(tree, known, (".json", ".jsonl", ".toml"), problems))
-    for source in read:
-        contract = _contract_of(source.path)
-        problems += CONTRACTS[contract].check(source, tree) if contract else check_lines(source)
-        problems += check_segment(source) if is_under(source.path, f"{layout.LOGS}/project-index") else ()
-    for folder in tasks:
-        problems += _check_task(tree, folder)
+    Without `is_workspace`, `.aw/` is another tool's and is left alone.
+    """
+    paths = [path for path in paths if is_workspace or not is_under(path, WORKSPACE)]
+    tasks = _tasks_holding(paths, tree)
+    groups = _entries_holding(paths, layout.AGENTS)
+    has_roadmap = any(is_under(path, layout.ROADMAP) for path in paths)
+    # A blueprint is a root document and the folder of the same name.
+    blueprints = {entry.removesuffix(".md") for entry in _entries_holding(paths, layout.BLUEPRINT)}
+
+    files = {path for path in paths if is_under(path, WORKSPACE) and not is_under(path, layout.RUNTIME)}
+    for task in tasks:
+        files.update(tree.under(task.path))
     for group in groups:
-        problems += _needs(tree, f"{group}/group.json", tree.under(f"{group}/sessions"), "a session needs its group")
-    if layout.ROADMAP in wholes:
-        items = tree.under(f"{layout.ROADMAP}/items")
-        problems += _needs(
-            tree, f"{layout.ROADMAP}/phases.json", list(filter(_contract_of, items)), "an item has a phase"
-        )
-    for root in {root.removesuffix(".md") for root in roots}:
-        problems += check_blueprint(tree, f"{root}.md")
-    return Checked(len(read), sorted(set(problems)))
+        files.update(tree.under(group))
+    if has_roadmap:
+        files.update(tree.under(layout.ROADMAP))
+    files_read, problems = _check_files(tree, files)
+
+    for task in tasks:
+        problems += _check_task(tree, task)
+    for group in groups:
+        problems += _check_group(tree, group)
+    if has_roadmap:
+        problems += _check_roadmap(tree)
+    for blueprint in blueprints:
+        problems += check_blueprint(tree, f"{blueprint}.md")
+    return Checked(files_read, sorted(set(problems)))
 
 
 def committed_runtime(paths: Iterable[str]) -> list[Problem]:
-    hint = f"run `git rm -r --cached {layout.RUNTIME}`, and add it to .gitignore"
-    found = [path for path in paths if is_under(path, layout.RUNTIME)]
-    return [Source(path).problem("runtime_committed", "runtime state is never committed", hint) for path in found[:1]]
+    """One problem, however many runtime files there are: a single command removes them all."""
+    for path in paths:
+        if is_under(path, layout.RUNTIME):
+            hint = f"run `git rm -r --cached {layout.RUNTIME}`, and add it to .gitignore"
+            return [Source(path).problem("runtime_committed", "runtime state is never committed", hint)]
+    return []
 
 
-def _parts(paths: list[str], home: str) -> set[str]:
-    """The entries of the folder `home` that the paths lie in."""
-    return {f"{home}/{path[len(home) + 1 :].partition('/')[0]}" for path in paths if path.startswith(f"{home}/")}
+def _tasks_holding(paths: list[str], tree: Tree) -> list[TaskFolder]:
+    folders = {layout.folder_of(path) for path in paths}
+    return [folder for folder in folders if folder and _is_task(tree, folder)]
+
+
+def _entries_holding(paths: list[str], folder: str) -> set[str]:
+    """The files and folders directly inside `folder` that the paths are, or lie in."""
+    entries = set()
+    for path in paths:
+        if path.startswith(f"{folder}/"):
+            name = path.removeprefix(f"{folder}/").partition("/")[0]
+            entries.add(f"{folder}/{name}")
+    return entries
 
 
 def _is_task(tree: Tree, folder: TaskFolder) -> bool:
@@ -83,28 +97,73 @@ def _contract_of(path: str) -> str | None:
         name = path.removeprefix(f"{folder.path}/")
         return name.removesuffix(".json") if name in layout.TASK_JSON else None
     inside = path.removeprefix(f"{WORKSPACE}/")
-    return next((name for name, pattern in _PROJECT_FILES.items() if re.fullmatch(pattern, inside)), None)
+    for contract, pattern in _PROJECT_FILES.items():
+        if re.fullmatch(pattern, inside):
+            return contract
+    return None
 
 
-def _needs(tree: Tree, path: str, dependents: list[str], why: str) -> Iterator[Problem]:
-    if dependents and tree.read(path) is None:
-        yield Source(path).problem("missing_file", f"the file is missing: {why}", "restore it")
+def _check_files(tree: Tree, paths: Iterable[str]) -> Checked:
+    """Each file that has a contract, and each JSON Lines file."""
+    problems: list[Problem] = []
+    known = [path for path in paths if _contract_of(path) or path.endswith(".jsonl")]
+    readable = list(sources(tree, known, (".json", ".jsonl", ".toml"), problems))
+    for source in readable:
+        if contract := _contract_of(source.path):
+            problems += CONTRACTS[contract].check(source, tree)
+        else:
+            problems += check_lines(source)
+        if is_under(source.path, f"{layout.LOGS}/project-index"):
+            problems += check_segment(source)
+    return Checked(len(readable), problems)
+
+
+def _require_file(tree: Tree, path: str, because: str) -> Iterator[Problem]:
+    if tree.read(path) is None:
+        yield Source(path).problem("missing_file", f"the file is missing: {because}", "restore it")
+
+
+def _check_group(tree: Tree, group: str) -> Iterator[Problem]:
+    if tree.under(f"{group}/sessions"):
+        yield from _require_file(tree, f"{group}/group.json", "a session needs its group")
+
+
+def _check_roadmap(tree: Tree) -> Iterator[Problem]:
+    if any(_contract_of(path) for path in tree.under(f"{layout.ROADMAP}/items")):
+        yield from _require_file(tree, f"{layout.ROADMAP}/phases.json", "an item has a phase")
 
 
 def _check_task(tree: Tree, folder: TaskFolder) -> Iterator[Problem]:
-    for other in (TaskFolder(home, folder.id) for home in TASK_HOMES if home != folder.home):
-        if _is_task(tree, other):
+    yield from _check_one_folder(tree, folder)
+    rows = execution_rows(load(tree, folder.file(layout.EXECUTION)))
+    if not all(is_titled(row) for row in rows):
+        yield from _require_file(tree, folder.file(WORK_PLAN), "execution.json has rows of a plan")
+    if folder.home == layout.ARCHIVE:
+        yield from _check_verified(tree, folder)
+    else:
+        yield from _check_not_retired(tree, folder)
+
+
+def _check_one_folder(tree: Tree, folder: TaskFolder) -> Iterator[Problem]:
+    for home in TASK_HOMES:
+        other = TaskFolder(home, folder.id)
+        if other != folder and _is_task(tree, other):
+            # Sorted, so that checking either folder gives the same problem.
             first, second = sorted((folder.path, other.path))
             message = f"task `{folder.id}` also lies in {first}"
             yield Source(second).problem("duplicate_id", message, "keep one of the two folders")
-    execution = load(tree, f"{folder.path}/{layout.EXECUTION}")
-    if not all(map(is_titled, execution.get(*ROWS).items)):
-        why = "execution.json has rows of a plan"
-        yield from _needs(tree, f"{folder.path}/{layout.WORK_PLAN}", [execution.source.path], why)
-    if folder.home == layout.ARCHIVE:
-        for place in why_not_passed(load(tree, f"{folder.path}/{layout.VERIFY}"))[:1]:
-            message = "an archived task needs a verify that passed, with every check passed and no open risk"
-            yield place.problem("archived_unverified", message, "finish Verify before archiving the task")
-    elif (retirement := load(tree, f"{folder.path}/task-config.json").get("worktree_retirement")).value:
+
+
+def _check_verified(tree: Tree, folder: TaskFolder) -> Iterator[Problem]:
+    verify = load(tree, folder.file(layout.VERIFY))
+    obstacles = results_not_passed(verify) + verify.get("open_risks").items
+    if obstacles:
+        message = "an archived task needs a verify that passed, with every check passed and no open risk"
+        yield obstacles[0].problem("archived_unverified", message, "finish Verify before archiving the task")
+
+
+def _check_not_retired(tree: Tree, folder: TaskFolder) -> Iterator[Problem]:
+    retirement = load(tree, folder.file(layout.TASK_CONFIG)).get("worktree_retirement")
+    if retirement.value:
         message = "a task whose worktree is retired stays archived"
         yield retirement.problem("retirement_undone", message, f"move it back to {layout.ARCHIVE}")
