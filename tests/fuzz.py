@@ -17,7 +17,8 @@ with atheris.instrument_imports(include=["aep_gate"]):
     from aep_gate.documents.records import read_records
     from aep_gate.documents.rulebook import FOLDERS
     from aep_gate.documents.source import Source
-    from aep_gate.documents.work import Store, Tasks
+    from aep_gate.documents.store import Store
+    from aep_gate.documents.work import Tasks
     from aep_gate.errors import GateError
     from aep_gate.formats import coverage, junit, sarif
     from aep_gate.proofs.specification import items

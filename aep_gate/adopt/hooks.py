@@ -5,7 +5,8 @@ import re
 import textwrap
 from typing import Any
 
-from aep_gate.documents.yaml_reader import YamlError, read_yaml
+from aep_gate.documents.yaml_errors import YamlError
+from aep_gate.documents.yaml_reader import read_yaml
 from aep_gate.errors import GateError
 from aep_gate.git import setup
 from aep_gate.git.repository import Repository

@@ -8,10 +8,11 @@ import yaml
 from aep_gate.documents.parsing import parse
 from aep_gate.documents.project import Project
 from aep_gate.documents.source import Source, suggest
+from aep_gate.documents.store import PLANNING, Store
 from aep_gate.documents.task import Task
 from aep_gate.documents.topics import needs_a_specification
 from aep_gate.documents.vocabulary import RETIRED_STATUSES, lineage
-from aep_gate.documents.work import PLANNING, TASKS, Store, Tasks
+from aep_gate.documents.work import TASKS, Tasks
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
 from aep_gate.verdict import InvalidError, errors

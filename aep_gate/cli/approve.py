@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from aep_gate.cli import signing
 from aep_gate.documents.source import suggest
-from aep_gate.documents.work import Store
+from aep_gate.documents.store import Store
 from aep_gate.errors import GateError
 from aep_gate.gate.artifacts import content_digest
 

@@ -15,7 +15,15 @@ from aep_gate.documents.vocabulary import ArtifactStatus, RelationKind
 Freshness = Literal["always_valid", "until_superseded", "bound_to_revision", "bound_to_dependency_set"]
 Relation = Annotated[dict[RelationKind, Many[ArtifactRef]], Field(min_length=1)]
 
-_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?\s*---[ \t]*\r?\n.*?^(?=(?:---|\.\.\.)[ \t]*\r?$)", re.DOTALL | re.M)
+_FRONT_MATTER = re.compile(
+    rb"""
+    (?:\xef\xbb\xbf)? \s*                   # a byte-order mark, and blank lines
+    --- [ \t]* \r?\n                        # the opening line
+    .*?
+    ^ (?= (?:---|\.\.\.) [ \t]* \r?$ )      # up to the start of the closing line
+    """,
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
 
 
 class _Described(Model):
@@ -31,7 +39,8 @@ class _Described(Model):
         """Each relation as its kind and the id it points at."""
         for relation in self.relations:
             for kind, targets in relation.items():
-                yield from ((kind, unpinned(target)) for target in targets)
+                for target in targets:
+                    yield kind, unpinned(target)
 
 
 class Artifact(_Described):
@@ -72,7 +81,10 @@ class FrontMatter(_Described):
 def split_front_matter(data: bytes) -> tuple[bytes, bytes]:
     """A Markdown file as its front matter, without the closing line, and the rest."""
     found = _FRONT_MATTER.match(data)
-    return (found[0], data[found.end() :].partition(b"\n")[2]) if found else (b"", data)
+    if not found:
+        return b"", data
+    _closing_line, _, body = data[found.end() :].partition(b"\n")
+    return found[0], body
 
 
 def parse_planning_document(path: str, data: bytes) -> Parsed[FrontMatter]:
@@ -81,4 +93,5 @@ def parse_planning_document(path: str, data: bytes) -> Parsed[FrontMatter]:
     if front:
         return parse(FrontMatter, source)
     hint = "save it as UTF-8, starting with `id`, `kind` and `status` between two `---` lines"
-    return Parsed(source, None, (source.problem("missing_front_matter", "the file has no front matter", hint),), False)
+    problem = source.problem("missing_front_matter", "the file has no front matter", hint)
+    return Parsed(source, None, (problem,), whole=False)

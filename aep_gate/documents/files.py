@@ -59,11 +59,13 @@ def read_file(path: str) -> Source:
 def sources(
     tree: Tree, paths: Iterable[str], endings: tuple[str, ...], problems: list[Problem], shown_under: str = ""
 ) -> Iterator[Source]:
-    """The documents among `paths`. A link is a problem: what it points at could change unseen."""
+    """The documents among `paths`. A link is added to `problems`, because what it points at could change unseen."""
     for path in paths:
         if tree.is_link(path):
             message = "links and submodules are not followed to documents"
             hint = "commit the files themselves, or pin a shared tree with `protocols` in project.yaml"
             problems.append(Source(shown_under + path).problem("link_not_followed", message, hint))
-        elif path.lower().endswith(endings) and (data := tree.read(path)) is not None:
-            yield Source(shown_under + path, data)
+        elif path.lower().endswith(endings):
+            data = tree.read(path)
+            if data is not None:
+                yield Source(shown_under + path, data)

@@ -38,4 +38,7 @@ class Lifecycle(Model):
 
     @property
     def statuses(self) -> set[str]:
-        return {self.initial, *self.transitions, *(to for moves in self.transitions.values() for to in moves)}
+        found = {self.initial, *self.transitions}
+        for targets in self.transitions.values():
+            found.update(targets)
+        return found

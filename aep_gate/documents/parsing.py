@@ -1,6 +1,5 @@
 """From a file to a model, with every fault as a located problem."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -8,22 +7,16 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from aep_gate.documents.model import SPELLINGS, Model
-from aep_gate.documents.source import KeyPath, Source, suggest
-from aep_gate.documents.yaml_reader import YamlError, read_yaml
+from aep_gate.documents.field_faults import describe_faults, steps_along
+from aep_gate.documents.source import Source
+from aep_gate.documents.yaml_errors import YamlError
+from aep_gate.documents.yaml_reader import read_yaml
 from aep_gate.verdict import InvalidError, Problem, errors
 
 M = TypeVar("M", bound=BaseModel)
 
-_UNKNOWN_KEY = "remove it; `aep-gate contract show` lists each format's keys"
-_EXPECTED = {
-    **dict.fromkeys(("dict_type", "model_type", "model_attributes_type"), ("a mapping", "write `key: value` lines")),
-    **dict.fromkeys(("list_type", "tuple_type"), ("a list", "write `[a, b]`, or one `- item` a line")),
-    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), ("a whole number", "write digits only")),
-    **dict.fromkeys(("float_type", "float_parsing", "finite_number"), ("a number", "write it as `0.5` or `12`")),
-    "bool_type": ("true or false", "write `true` or `false`, without quotes"),
-    "string_type": ("text", "put the value in quotes"),
-}
+# Cutting out a required field makes its parent faulty, so it can take several rounds to leave a valid document.
+_SALVAGE_ROUNDS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,87 +55,20 @@ def parse_value(model: type[M], source: Source, value: Any) -> Parsed[M]:
         return Parsed(source, model.model_validate(value))
     except ValidationError as error:
         faults = error.errors(include_url=False)
-    problems = tuple(_problems(source, value, faults))
-    whole = all(problem.hint == _UNKNOWN_KEY for problem in problems)
+    described = describe_faults(faults, value)
+    problems = tuple(source.problem(each.code, each.message, each.hint, each.at, text=each.text) for each in described)
+    whole = all(each.is_only_a_stray_key for each in described)
     return Parsed(source, _salvage(model, deepcopy(value), faults), problems, whole)
 
 
-def _problems(source: Source, value: Any, faults: list[ErrorDetails]) -> Iterator[Problem]:
-    found = [(fault, *_describe(fault, value)) for fault in faults]
-    misspelt = {(fault["loc"][:-1], hint) for fault, code, _, hint in found if code == "unknown_field"}
-    for fault, code, message, hint in found:
-        at = fault["loc"]
-        if code != "missing_field" or (at[:-1], f"did you mean `{at[-1]}`?") not in misspelt:
-            yield source.problem(code, message, hint, at, text=fault.get("ctx", {}).get("text", ""))
-
-
-def _describe(fault: ErrorDetails, document: Any) -> tuple[str, str, str]:
-    kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
-    trail = _trail(document, fault["loc"])
-    key = next((step for _, step in reversed(trail) if isinstance(step, str)), "")
-    subject = f"`{key}`" if key else "the document"
-    if kind == "fault":
-        return context["code"], context["message"] or f"{subject} cannot be {_shown(given)}", context["hint"]
-    if kind == "missing":
-        return "missing_field", f"`{fault['loc'][-1]}` is missing", f"add `{fault['loc'][-1]}`"
-    if kind == "extra_forbidden":
-        return _describe_extra(key, trail[-1][0] if trail else {})
-    if kind == "union_tag_not_found":
-        return "missing_field", f"{context['discriminator']} is missing".replace("'", "`"), "say which kind this is"
-    if kind in ("literal_error", "union_tag_invalid"):
-        given = context.get("tag", given)
-        choices = context.get("expected", context.get("expected_tags", "")).split("'")[1::2]
-        hint = suggest(str(given), choices, f"use one of: {', '.join(choices) or context.get('expected')}")
-        return "invalid_value", f"{subject} cannot be {_shown(given)}", hint
-    if kind in _EXPECTED:
-        expected, hint = _EXPECTED[kind]
-        return "invalid_value", f"{subject} must be {expected}, not {_shown(given)}", hint
-    return "invalid_value", f"{subject} cannot be {_shown(given)}", fault["msg"].replace("Input should", "it should")
-
-
-def _describe_extra(key: str, siblings: Any) -> tuple[str, str, str]:
-    twins = (name for group in SPELLINGS if key in group for name in group if name != key and name in siblings)
-    if twin := next(twins, None):
-        return "duplicate_field", f"`{key}` and `{twin}` are one field, given twice", "keep one of them"
-    keys = {name for group in SPELLINGS for name in group} | set(_field_names(Model))
-    return "unknown_field", f"`{key}` is not a key here", suggest(key, keys - set(siblings), _UNKNOWN_KEY)
-
-
-def _field_names(model: type[BaseModel]) -> Iterator[str]:
-    yield from model.model_fields
-    for child in model.__subclasses__():
-        yield from _field_names(child)
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, dict | list | tuple):
-        return "a mapping" if isinstance(value, dict) else "a list" if value else "an empty list"
-    if value is None or value == "":
-        return "empty"
-    return f"`{str(value).lower() if isinstance(value, bool) else str(value)[:80]}`"
-
-
-def _trail(value: Any, at: KeyPath) -> list[tuple[Any, str | int]]:
-    """The containers along `at`. Steps that a shorthand or a union added are passed over."""
-    trail = []
-    for step in at:
-        in_list = isinstance(value, list) and isinstance(step, int) and step < len(value)
-        if in_list or (isinstance(value, dict) and step in value):
-            trail.append((value, step))
-            value = value[step]
-    return trail
-
-
 def _salvage(model: type[M], value: Any, faults: list[ErrorDetails]) -> M | None:
-    for _ in range(4):
-        if not isinstance(value, dict):
-            return None
-        for fault in sorted(faults, key=_last_first, reverse=True):
-            if trail := _trail(value, fault["loc"]):
-                container, step = trail[-1]
-                del container[step]
-            elif fault["loc"] == ("title",):
-                value["title"] = "untitled"
+    """The document without its faulty parts, which are cut out of `value` in place."""
+    if not isinstance(value, dict):
+        return None
+    for _ in range(_SALVAGE_ROUNDS):
+        # From the end of each list, so that cutting one item does not move the others that are to be cut.
+        for fault in sorted(faults, key=_list_indexes, reverse=True):
+            _cut_out(value, fault)
         try:
             return model.model_validate(value)
         except ValidationError as error:
@@ -150,5 +76,14 @@ def _salvage(model: type[M], value: Any, faults: list[ErrorDetails]) -> M | None
     return None
 
 
-def _last_first(fault: ErrorDetails) -> list[int]:
+def _list_indexes(fault: ErrorDetails) -> list[int]:
     return [step for step in fault["loc"] if isinstance(step, int)]
+
+
+def _cut_out(document: dict[str, Any], fault: ErrorDetails) -> None:
+    if steps := steps_along(document, fault["loc"]):
+        container, key = steps[-1]
+        del container[key]
+    elif fault["loc"] == ("title",):
+        # Nothing depends on the title, so a document that lacks one can still be checked.
+        document["title"] = "untitled"

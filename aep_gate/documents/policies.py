@@ -39,11 +39,17 @@ def capability(text: str) -> str:
     if name not in OPERATIONS:
         hint = suggest(name, OPERATIONS, f"use one of: {', '.join(OPERATIONS)}")
         raise fault("unknown_capability", f"`{text}` is not a capability", hint)
-    environment = name.startswith("deployment.") and scope.replace("-", "").isalnum() and scope.islower()
-    if colon and not environment and not (name == "network.read" and scope in ("public", "private")):
+    if colon and not _takes_scope(name, scope):
         hint = "deployments take an environment, `network.read` takes public or private, the others take no scope"
         raise fault("unknown_capability", f"`{name}` has no scope `{scope}`", hint)
     return name + colon + scope
+
+
+def _takes_scope(name: str, scope: str) -> bool:
+    if name.startswith("deployment."):
+        # Any environment, named in lower-case words joined by `-`.
+        return scope.replace("-", "").isalnum() and scope.islower()
+    return name == "network.read" and scope in ("public", "private")
 
 
 def covers(entry: str, wanted: str) -> bool:
@@ -82,6 +88,9 @@ class Rollback(Model):
     require: Condition = ALWAYS
 
 
+_KEYS_OF_ACTION = {"retry": ("max_attempts", "then"), "escalate": ("to",), "rollback": ("require", "rollback")}
+
+
 class FailurePolicy(Shorthand):
     shorthand = "action"
 
@@ -98,12 +107,15 @@ class FailurePolicy(Shorthand):
 
     @property
     def chain(self) -> tuple[FailurePolicy, ...]:
-        return (self, *(self.then.chain if self.then else ()))
+        """This policy, and each that it falls back to through `then`."""
+        if self.then is None:
+            return (self,)
+        return (self, *self.then.chain)
 
     @model_validator(mode="after")
     def _fits_its_action(self) -> Self:
-        keys = {"retry": {"max_attempts", "then"}, "escalate": {"to"}, "rollback": {"require", "rollback"}}
-        if stray := sorted(self.model_fields_set - {"action"} - keys.get(self.action, set())):
+        stray = sorted(self.model_fields_set - {"action", *_KEYS_OF_ACTION.get(self.action, ())})
+        if stray:
             raise fault("unknown_field", f"`{self.action}` takes no `{stray[0]}`", "remove it", stray[0])
         if self.action == "rollback" and self.precondition == ALWAYS:
             hint = "add `rollback: {require: [deployment.previous_revision.exists]}` or the like"

@@ -41,7 +41,9 @@ class OneOf:
     negated: bool = False
 
     def __str__(self) -> str:
-        return f"{self.path} {'not in' if self.negated else 'in'} [{', '.join(map(literal, self.values))}]"
+        operator = "not in" if self.negated else "in"
+        values = ", ".join(literal(value) for value in self.values)
+        return f"{self.path} {operator} [{values}]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +76,8 @@ class Group:
     def __str__(self) -> str:
         if not self.parts:
             return "always" if self.word == "and" else "never"
-        return "(" + f" {self.word} ".join(map(str, self.parts)) + ")"
+        joined = f" {self.word} ".join(map(str, self.parts))
+        return f"({joined})"
 
 
 Leaf = Fact | Compare | OneOf | Defined
@@ -85,6 +88,7 @@ NEVER = Group("or", ())
 
 
 def group(word: str, parts: Iterable[Predicate]) -> Predicate:
+    """A group of one part is that part."""
     members = tuple(parts)
     return members[0] if len(members) == 1 else Group(word, members)
 
@@ -104,18 +108,36 @@ def leaves(predicate: Predicate) -> Iterator[Leaf]:
 
 
 def fact_paths(predicate: Predicate) -> Iterator[str]:
+    """Every fact that it reads, on either side of a comparison."""
     for leaf in leaves(predicate):
         yield leaf.path
         if isinstance(leaf, Compare) and isinstance(leaf.operand, Fact):
             yield leaf.operand.path
 
 
+def literals_of(leaf: Leaf) -> tuple[FactValue, ...]:
+    """The fixed values that a leaf compares its fact with."""
+    if isinstance(leaf, OneOf):
+        return leaf.values
+    if isinstance(leaf, Compare) and not isinstance(leaf.operand, Fact):
+        return (leaf.operand,)
+    return ()
+
+
+def as_text(value: FactValue) -> str:
+    """A value as reports show it: `true`, `3` and not `3.0`, and text as it is."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return str(value).removesuffix(".0")
+
+
 def literal(value: FactValue) -> str:
     """A value as a predicate writes it. Text is quoted where it would be read as something else."""
-    if isinstance(value, bool):
-        return str(value).lower()
     if not isinstance(value, str):
-        return str(value).removesuffix(".0")
+        return as_text(value)
     if _BARE.fullmatch(value) and value not in RESERVED_WORDS and not NUMBER.fullmatch(value):
         return value
-    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{escaped}"'

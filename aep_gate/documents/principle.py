@@ -20,13 +20,20 @@ class Timing(NamedTuple):
 
     when: str
     scope: str = ""
+    """`phase` or `state`. It and the name are empty for `always`."""
     name: str = ""
+
+    @property
+    def place(self) -> str:
+        """Such as "phase `review`"."""
+        return f"{self.scope} `{self.name}`"
 
     def __str__(self) -> str:
         return f"{self.when}-{self.name}" if self.name else self.when
 
 
 BEFORE_COMPLETION = Timing("before", "phase", "completion")
+_TIMING_KEYS = ("before", "during", "always")
 
 
 class Obligation(NamedTuple):
@@ -52,6 +59,11 @@ class Moment(Shorthand):
             raise fault("invalid_timing", "name either a phase or a state", "write `{phase: implementation}`")
         return self
 
+    def timing(self, when: str) -> Timing:
+        if self.phase:
+            return Timing(when, "phase", self.phase)
+        return Timing(when, "state", self.state or "")
+
 
 class Timed(Model):
     before: Moment | None = None
@@ -60,7 +72,8 @@ class Timed(Model):
 
     @model_validator(mode="after")
     def _has_one_timing(self) -> Self:
-        if sum(map(bool, (self.before, self.during, self.always))) > 1:
+        given = [each for each in (self.before, self.during, self.always) if each]
+        if len(given) > 1:
             raise fault("invalid_timing", "there is more than one timing", "keep one of before, during and always")
         return self
 
@@ -70,9 +83,10 @@ class Timed(Model):
 
     @property
     def timing(self) -> Timing:
-        if moment := self.before or self.during:
-            scope = "phase" if moment.phase else "state"
-            return Timing("before" if self.before else "during", scope, moment.phase or moment.state or "")
+        if self.before:
+            return self.before.timing("before")
+        if self.during:
+            return self.during.timing("during")
         return Timing("always") if self.always else BEFORE_COMPLETION
 
 
@@ -102,21 +116,30 @@ class VerificationRequirement(Timed, Shorthand):
 
 
 def _by_timing(value: Any) -> Any:
-    """Both forms of `requires:` as one mapping from each timing key to its requirements."""
+    """Both forms of `requires:` as one mapping from each timing key to its requirements.
+
+    In one form, keys such as `before_review` and `always` each hold requirements. In the other, the requirements
+    stand directly under `requires`, beside an optional `before`, `during` or `always: true`. Those get the key "".
+    """
+    if value is None:
+        return {}
     if not isinstance(value, dict):
-        return {} if value is None else {"": {"requires": value}}
-    timed: dict[str, Any] = {}
-    rest = dict(value)
-    for key in value:
+        return {"": {"requires": value}}
+    by_key: dict[str, Any] = {}
+    rest = {}
+    for key, item in value.items():
         when, _, phase = key.partition("_")
-        if key == "always" and not isinstance(value[key], bool):
-            timed[key] = {"always": True, "requires": rest.pop(key)}
+        if key == "always" and not isinstance(item, bool):
+            by_key[key] = {"always": True, "requires": item}
         elif when in ("before", "during") and phase:
-            timed[key] = {when: phase.replace("_", "-"), "requires": rest.pop(key)}
+            by_key[key] = {when: phase.replace("_", "-"), "requires": item}
+        else:
+            rest[key] = item
     if rest:
-        timing = {key: rest.pop(key) for key in ("before", "during", "always") if key in rest}
-        timed[""] = {**timing, "requires": rest}
-    return timed
+        timing = {key: rest[key] for key in _TIMING_KEYS if key in rest}
+        requirements = {key: item for key, item in rest.items() if key not in _TIMING_KEYS}
+        by_key[""] = {**timing, "requires": requirements}
+    return by_key
 
 
 class Principle(Model):
@@ -144,6 +167,7 @@ class Principle(Model):
         )
 
     def requirement_sets(self) -> Iterator[Requirements]:
+        """Those of its obligations, and its `evidence` as one more."""
         yield from (obligation.requires for obligation in self.owed)
         if self.evidence:
             yield NOTHING.model_copy(update={"evidence": self.evidence})

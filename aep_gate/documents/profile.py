@@ -3,9 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from aep_gate.documents.identifiers import Dotted, FactPath, Kebab, PrincipleRef, ProfileRef, ProtocolRef, WorkflowRef
-from aep_gate.documents.identifiers import split_ref as split
-from aep_gate.documents.model import Facts, Many, Model, Positive, Table, Text, Value, spelt
+from aep_gate.documents.identifiers import (
+    Dotted,
+    FactPath,
+    Kebab,
+    PrincipleRef,
+    ProfileRef,
+    ProtocolRef,
+    WorkflowRef,
+    split_ref,
+)
+from aep_gate.documents.model import Facts, FactValue, Many, Model, Positive, Table, Text, Value, spelt
 from aep_gate.documents.policies import NO_POLICY, CapabilityPolicy
 from aep_gate.documents.requirements import NOTHING, Requirements
 
@@ -39,27 +47,36 @@ class MergedProfile(NamedTuple):
     @property
     def workflow_id(self) -> str:
         """Without its pinned version. Empty if the profile has no workflow."""
-        return split(self.workflow or "")[0]
+        return split_ref(self.workflow or "")[0]
 
 
 def merge_profiles(chain: Sequence[Profile]) -> MergedProfile:
     """`chain` runs from the farthest ancestor to the profile itself."""
+    workflow = None
+    # A dict, because it keeps the order in which the principles were first named.
     principles: dict[str, None] = {}
+    facts: dict[str, FactValue] = {}
     for profile in chain:
-        principles.update(dict.fromkeys(split(reference)[0] for reference in profile.principles))
+        workflow = profile.workflow or workflow
+        for reference in profile.principles:
+            principles.setdefault(split_ref(reference)[0])
         for dropped in profile.without_principles:
             principles.pop(dropped, None)
-    policies = [profile.capabilities for profile in chain]
+        facts.update(profile.facts)
     return MergedProfile(
         id=chain[-1].id,
         protocols=tuple(profile.protocol for profile in chain),
-        workflow=next((profile.workflow for profile in reversed(chain) if profile.workflow), None),
+        workflow=workflow,
         principles=tuple(principles),
-        capabilities=CapabilityPolicy.model_construct(
-            allow=sum((policy.allow for policy in policies), ()),
-            require_approval=sum((policy.require_approval for policy in policies), ()),
-            deny=sum((policy.deny for policy in policies), ()),
-        ),
+        capabilities=_merge_policies([profile.capabilities for profile in chain]),
         completion=tuple(profile.completion for profile in reversed(chain)),
-        facts={path: value for profile in chain for path, value in profile.facts.items()},
+        facts=facts,
+    )
+
+
+def _merge_policies(policies: Sequence[CapabilityPolicy]) -> CapabilityPolicy:
+    return CapabilityPolicy.model_construct(
+        allow=tuple(entry for policy in policies for entry in policy.allow),
+        require_approval=tuple(entry for policy in policies for entry in policy.require_approval),
+        deny=tuple(entry for policy in policies for entry in policy.deny),
     )

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import TypeVar
 
 from aep_gate.documents.config import DEFAULT_PROFILE, NO_CONFIG, GateConfig, ProjectFile
-from aep_gate.documents.crosscheck import check_reference, crosscheck
+from aep_gate.documents.crosscheck import crosscheck
 from aep_gate.documents.files import YAML_ENDINGS, Tree, sources
 from aep_gate.documents.model import Model
 from aep_gate.documents.parsing import Parsed, parse
+from aep_gate.documents.references import check_reference
 from aep_gate.documents.rulebook import FOLDERS, Layer, Rulebook
 from aep_gate.documents.task_checks import check_task_kind
 from aep_gate.errors import GateError

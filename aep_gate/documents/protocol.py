@@ -1,7 +1,7 @@
 """Protocols: the vocabulary that the other documents may use."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,9 @@ from aep_gate.documents.policies import Capability, FailurePolicy
 from aep_gate.documents.topics import settler_of
 from aep_gate.documents.vocabulary import EvidenceKind
 from aep_gate.verdict import Topic
+
+Scales = Mapping[str, Sequence[str]]
+"""Words that can be compared by order, each scale from its lowest word to its highest."""
 
 _LISTS = ("capabilities", "approval_floor", "evidence_kinds", "verifiers", "artifact_kinds", "phases", "observables")
 
@@ -44,17 +47,26 @@ class Protocol(Model):
 
     @cached_property
     def _observable(self) -> re.Pattern[str]:
-        patterns = (re.escape(p).replace(r"\.\*\*", r"(?:\..+)?").replace(r"\*\*", ".+") for p in self.observables)
-        return re.compile("|".join(pattern.replace(r"\*", "[^.]+") for pattern in patterns))
+        return re.compile("|".join(_as_regex(pattern) for pattern in self.observables))
+
+
+def _as_regex(observable: str) -> str:
+    """`a.**` is `a` and all below it, any other `**` is any text, and `*` is any text within one segment."""
+    regex = re.escape(observable)
+    regex = regex.replace(re.escape(".**"), r"(?:\..+)?")
+    regex = regex.replace(re.escape("**"), ".+")
+    return regex.replace(re.escape("*"), "[^.]+")
 
 
 def merge_protocols(protocols: Iterable[Protocol]) -> Protocol:
     """One protocol that holds what each of them declares, named after the last."""
-    merged: dict[str, Any] = {"id": "none", "title": "none"}
+    merged: dict[str, Any] = {"id": "none", "title": "none", "scales": {}}
     for protocol in protocols:
         merged.update(id=protocol.id, version=protocol.version, title=protocol.title)
         for name in _LISTS:
-            merged[name] = tuple(dict.fromkeys((*merged.get(name, ()), *getattr(protocol, name))))
-        merged["scales"] = {**merged.get("scales", {}), **protocol.scales}
-        merged["default_failure_policy"] = protocol.default_failure_policy or merged.get("default_failure_policy")
+            together = (*merged.get(name, ()), *getattr(protocol, name))
+            merged[name] = tuple(dict.fromkeys(together))
+        merged["scales"].update(protocol.scales)
+        if protocol.default_failure_policy:
+            merged["default_failure_policy"] = protocol.default_failure_policy
     return Protocol.model_construct(**merged)

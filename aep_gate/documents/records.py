@@ -35,7 +35,11 @@ class Producer(Model):
 
     @property
     def name(self) -> str:
-        return {"tool": self.tool, "verifier": self.verifier}.get(self.producer, self.id) or ""
+        if self.producer == "verifier":
+            return self.verifier or ""
+        if self.producer == "tool":
+            return self.tool or ""
+        return self.id or ""
 
 
 class Reviewer(Model):
@@ -211,7 +215,9 @@ class TraceConformance(Record):
 
 
 def _canonical_kind(value: Any) -> Any:
-    if isinstance(value, dict) and isinstance(kind := value.get("kind"), str) and kind in EVIDENCE_SPELLINGS:
+    """A record's kind has other spellings, and the union below knows only the main one."""
+    kind = value.get("kind") if isinstance(value, dict) else None
+    if isinstance(kind, str) and kind in EVIDENCE_SPELLINGS:
         return {**value, "kind": EVIDENCE_SPELLINGS[kind]}
     return value
 

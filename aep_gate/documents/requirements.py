@@ -49,14 +49,18 @@ class EvidenceRequirement(Shorthand):
         return Topic(TopicKind.EVIDENCE, self.kind)
 
     def __str__(self) -> str:
-        return _phrase(
-            f"evidence {self.kind}",
-            self.at_least > 1 and f"x{self.at_least}",
-            self.subject and f"for {self.subject}",
-            self.verifier and f"from {self.verifier}",
-            self.independent and "(independent)",
-            self.horizon and f"within {self.horizon}d",
-        )
+        text = f"evidence {self.kind}"
+        if self.at_least > 1:
+            text += f" x{self.at_least}"
+        if self.subject:
+            text += f" for {self.subject}"
+        if self.verifier:
+            text += f" from {self.verifier}"
+        if self.independent:
+            text += " (independent)"
+        if self.horizon:
+            text += f" within {self.horizon}d"
+        return text
 
 
 class RelationRequirement(Shorthand):
@@ -67,11 +71,12 @@ class RelationRequirement(Shorthand):
     target: Literal["task"] | None = None
 
     def __str__(self) -> str:
-        return _phrase(
-            f"which {self.kind}",
-            self.target_kind and f"a {self.target_kind}",
-            self.target and ("of this task" if self.target_kind else "this task"),
-        )
+        text = f"which {self.kind}"
+        if self.target_kind:
+            text += f" a {self.target_kind}"
+        if self.target:
+            text += " of this task" if self.target_kind else " this task"
+        return text
 
 
 class ArtifactRequirement(Shorthand):
@@ -88,12 +93,14 @@ class ArtifactRequirement(Shorthand):
         return Topic(TopicKind.ARTIFACT, self.kind)
 
     def __str__(self) -> str:
-        return _phrase(
-            f"artifact {self.kind}",
-            self.status and f"({self.status})",
-            self.at_least > 1 and f"x{self.at_least}",
-            self.relation,
-        )
+        text = f"artifact {self.kind}"
+        if self.status:
+            text += f" ({self.status})"
+        if self.at_least > 1:
+            text += f" x{self.at_least}"
+        if self.relation:
+            text += f" {self.relation}"
+        return text
 
 
 class ReviewRequirement(Shorthand):
@@ -117,7 +124,8 @@ class ReviewRequirement(Shorthand):
 
     def __str__(self) -> str:
         subject = self.subject or f"a {self.subject_kind}"
-        return _phrase(f"review of {subject} is {self.result}", self.human and "(by a person)")
+        text = f"review of {subject} is {self.result}"
+        return f"{text} (by a person)" if self.human else text
 
 
 class ApprovalRequirement(Shorthand):
@@ -131,7 +139,8 @@ class ApprovalRequirement(Shorthand):
         return Topic(TopicKind.APPROVAL, self.approval)
 
     def __str__(self) -> str:
-        return _phrase(f"approval {self.approval}", self.human and "(by a person)")
+        text = f"approval {self.approval}"
+        return f"{text} (by a person)" if self.human else text
 
 
 class Conditional(Model):
@@ -173,13 +182,16 @@ class Requirements(Model):
     @classmethod
     def _gather_predicates(cls, value: Any) -> Any:
         if not isinstance(value, dict):
+            # Anything but a mapping is either a set that is already built, or bare predicates.
             return value if isinstance(value, cls) else {"predicates": value}
         loose = [{key: item} for key, item in value.items() if key not in _SET_KEYS]
         if not loose:
             return value
         listed = value.get("predicates", [])
+        if not isinstance(listed, list):
+            listed = [listed]
         own = {key: item for key, item in value.items() if key in _SET_KEYS}
-        return {**own, "predicates": [*(listed if isinstance(listed, list) else [listed]), *loose]}
+        return {**own, "predicates": listed + loose}
 
     @property
     def is_empty(self) -> bool:
@@ -190,8 +202,9 @@ class Requirements(Model):
         yield self
         for conditional in self.conditional:
             yield from conditional.require.nested(advisory=advisory)
-        for advice in self.advisory if advisory else ():
-            yield from advice.require.nested()
+        if advisory:
+            for advice in self.advisory:
+                yield from advice.require.nested()
 
     def conditions(self) -> Iterator[Predicate]:
         """Every predicate that evaluating this set may read."""
@@ -209,7 +222,3 @@ class Requirements(Model):
 
 
 NOTHING = Requirements.model_construct()
-
-
-def _phrase(*words: object) -> str:
-    return " ".join(str(word) for word in words if word)

@@ -15,12 +15,18 @@ KeyPath = Sequence[str | int]
 _PROSE_KEYS = ("title", "summary", "description")
 
 
-def suggest(word: str, choices: Iterable[str], otherwise: str) -> str:
-    """A hint that names the nearest choice, or `otherwise` if none is near."""
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is probably a misspelling of."""
     from difflib import get_close_matches
 
     near = get_close_matches(word, sorted(set(choices) - {word}), n=1, cutoff=0.7)
-    return did_you_mean(near[0]) if near else otherwise
+    return near[0] if near else None
+
+
+def suggest(word: str, choices: Iterable[str], otherwise: str) -> str:
+    """A hint that names the nearest choice, or `otherwise` if none is near."""
+    near = nearest(word, choices)
+    return otherwise if near is None else did_you_mean(near)
 
 
 def did_you_mean(choice: str) -> str:

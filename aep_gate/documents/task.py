@@ -9,6 +9,7 @@ from aep_gate.documents.identifiers import (
     ProfileRef,
     ProtocolRef,
     TaskId,
+    split_ref,
     unpinned,
 )
 from aep_gate.documents.model import Many, Model, Shorthand, Table, Text, Value, spelt
@@ -32,6 +33,11 @@ class Constraints(Model):
 class Overrides(Model):
     add: Many[PrincipleRef] = ()
     remove: Many[Kebab] = ()
+
+    @property
+    def added_ids(self) -> list[str]:
+        """The added principles, without their pinned versions."""
+        return [split_ref(reference)[0] for reference in self.add]
 
 
 class Task(Model):

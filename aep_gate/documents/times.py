@@ -10,6 +10,8 @@ from aep_gate.documents.model import fault
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST_ZONE = timedelta(hours=14)
+_EPOCH_MILLISECONDS = re.compile(r"[0-9]{12,}")
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 class Instant(NamedTuple):
@@ -18,10 +20,14 @@ class Instant(NamedTuple):
 
     def is_after(self, now: datetime) -> bool:
         """A bare date is in the future only until that day begins somewhere on earth."""
-        return self.time - now > (_EARLIEST_ZONE if self.date_only else timedelta())
+        if self.date_only:
+            return self.time - now > _EARLIEST_ZONE
+        return self.time > now
 
     def __str__(self) -> str:
-        return self.time.date().isoformat() if self.date_only else self.time.isoformat().replace("+00:00", "Z")
+        if self.date_only:
+            return self.time.date().isoformat()
+        return self.time.isoformat().replace("+00:00", "Z")
 
 
 def parse_instant(value: Any) -> Instant:
@@ -30,11 +36,12 @@ def parse_instant(value: Any) -> Instant:
         return value
     text = str(value).strip()
     try:
-        if re.fullmatch(r"[0-9]{12,}", text):
+        if _EPOCH_MILLISECONDS.fullmatch(text):
             return Instant(_EPOCH + timedelta(milliseconds=int(text)))
-        if re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+        if date := _DATE.match(text):
             time = datetime.fromisoformat(text)
-            return Instant(time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC), len(text) == 10)
+            in_utc = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+            return Instant(in_utc, date_only=text == date[0])
     except (ValueError, OverflowError):
         pass
     hint = "write a date (2026-08-30), an ISO time (2026-08-30T09:00:00Z) or epoch milliseconds"

@@ -25,8 +25,9 @@ TASK_KINDS = (
 APPROVED_STATUSES = frozenset({"approved", "accepted", "active", "implemented"})
 RETIRED_STATUSES = frozenset({"superseded", "archived", "rejected"})
 HUMAN_VERIFIERS = {"review": "human-review", "approval": "human-approval"}
+"""The verifier that has spoken when a person gives a record of each kind."""
 
-# Named kinds whose last word is not their parent.
+# A kind of artifact usually specialises the kind that its last word names. These do not: a `test-plan` is no `plan`.
 _ROOT_KINDS = frozenset(
     {
         *("product-requirements", "acceptance-criteria", "architecture-decision-record", "test-plan"),
@@ -44,11 +45,17 @@ def task_kind(word: str) -> str:
     return _TASK_SPELLINGS.get(word, word)
 
 
+def _artifact_status(word: str) -> str:
+    return "in_review" if word == "in-review" else word
+
+
 @lru_cache(maxsize=1024)
 def lineage(kind: str) -> tuple[str, ...]:
     """An artifact kind, then the kind it specialises: `api-design` is a `design`."""
     parent = kind.rpartition("-")[2]
-    return (kind,) if kind in _ROOT_KINDS or parent == kind else (kind, parent)
+    if kind in _ROOT_KINDS or parent == kind:
+        return (kind,)
+    return (kind, parent)
 
 
 EvidenceKind = Annotated[
@@ -91,4 +98,4 @@ RelationKind = Literal[
 ]
 Disposition = Literal["approved", "changes_requested", "rejected"]
 TaskKind = Annotated[Kebab, AfterValidator(task_kind)]
-ArtifactStatus = Annotated[Status, AfterValidator(lambda status: "in_review" if status == "in-review" else status)]
+ArtifactStatus = Annotated[Status, AfterValidator(_artifact_status)]

@@ -70,10 +70,12 @@ class Workflow(Model):
     def route(self, start: str, goal: str) -> list[str]:
         """The states along the shortest way from `start` to `goal`, or none if there is no way."""
         came_from = reach(start, self.successors)
-        states = [goal] if goal in came_from else []
-        while states and (previous := came_from[states[-1]]):
-            states.append(previous)
-        return states[::-1]
+        if goal not in came_from:
+            return []
+        backwards = [goal]
+        while previous := came_from[backwards[-1]]:
+            backwards.append(previous)
+        return backwards[::-1]
 
     def at(self, timing: Timing) -> list[str]:
         """The states that a timing names."""
@@ -84,18 +86,38 @@ class Workflow(Model):
     def in_phase(self, phase: str) -> list[str]:
         return [name for name, state in self.states.items() if phase in state.phases]
 
+    def lacks(self, timings: Iterable[Timing]) -> list[Timing]:
+        """The timings that name a phase or a state which this workflow does not have."""
+        return [timing for timing in timings if timing.name and not self.at(timing)]
+
     def before_implementation(self) -> set[str]:
         """The states that lead to the implementation phase without having passed through it."""
         coding = set(self.in_phase("implementation"))
-        early = reach(self.initial, lambda state: () if state in coding else self.successors(state)).keys() - coding
-        return {state for state in early if coding & reach(state, self.successors).keys()}
+
+        def successors_until_coding(state: str) -> list[str]:
+            return [] if state in coding else self.successors(state)
+
+        early = set(reach(self.initial, successors_until_coding)) - coding
+        return {state for state in early if coding.intersection(reach(state, self.successors))}
+
+    def is_way_back(self, transition: Transition) -> bool:
+        """Whether it returns to a state that lies on the shortest way to the one that it leaves."""
+        return transition.to in self.route(self.initial, transition.origin)
 
     def requirement_sets(self, *, ways_back: bool = True) -> Iterator[Requirements]:
-        """Without `ways_back`, the transitions that return to a state on the way to their own are left out."""
-        yield from (state.requires for state in self.states.values())
+        """Those of the states and the transitions, with each guard as a set of its own."""
+        for state in self.states.values():
+            yield state.requires
         for transition in self.transitions:
-            if not ways_back and transition.to in self.route(self.initial, transition.origin):
+            if not ways_back and self.is_way_back(transition):
                 continue
             yield transition.requires
             if transition.when != ALWAYS:
                 yield NOTHING.model_copy(update={"predicates": (transition.when,)})
+
+    def failure_policies(self) -> Iterator[FailurePolicy]:
+        """Those of the states and the transitions, with the ones that they fall back to."""
+        parts: tuple[State | Transition, ...] = (*self.states.values(), *self.transitions)
+        for part in parts:
+            if part.on_failure:
+                yield from part.on_failure.chain

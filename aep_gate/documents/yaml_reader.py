@@ -6,14 +6,22 @@ PyYAML's own loaders accept duplicate keys and alias bombs, and read `no` as fal
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
-from yaml import AliasEvent, DocumentStartEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
-from yaml import SequenceStartEvent as ListStartEvent
+from yaml import (
+    AliasEvent,
+    DocumentStartEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
+
+from aep_gate.documents.yaml_errors import MAX_DEPTH, TOO_DEEP, YamlError, event_refusal, explained
 
 MAX_BYTES = 16 * 2**20
-MAX_DEPTH = 100
 MAX_ALIASED_VALUES = 100_000
 
 NUMBER = re.compile(r"[-+]?(?:[0-9]{1,64}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
@@ -22,12 +30,9 @@ _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
     **dict.fromkeys(("null", "Null", "NULL", "~", ""), None),
 }
-_TOO_DEEP = f"the file nests deeper than {MAX_DEPTH} levels"
-_USUAL_CAUSES = (
-    (rb"^<{7} ", "conflict_marker", "the file holds merge conflict markers", "resolve the conflict"),
-    (rb"^```", "yaml_syntax", "the file holds a Markdown code fence", "remove the ``` lines"),
-    (rb"(^ *-?|:)\xc2\xa0", "yaml_syntax", "a no-break space stands where YAML needs a space", "retype the space"),
-)
+_STANDARD_TAGS = "tag:yaml.org,2002:"
+_TEXT_TAG = f"{_STANDARD_TAGS}str"
+_MERGE_KEY = "<<"
 
 
 class Numeral(str):
@@ -46,17 +51,6 @@ def number(text: str) -> int | float:
     return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
-def line_at(data: bytes, offset: int) -> int:
-    """The number, from 1, of the line that holds a byte."""
-    return data.count(b"\n", 0, offset) + 1
-
-
-class YamlError(Exception):
-    def __init__(self, code: str, message: str, hint: str, line: int = 1, column: int = 1) -> None:
-        super().__init__(message)
-        self.code, self.message, self.hint, self.line, self.column = code, message, hint, line, column
-
-
 def read_yaml(data: bytes) -> Any:
     """The one document in `data`, or None if there is none."""
     if len(data) > MAX_BYTES:
@@ -64,29 +58,7 @@ def read_yaml(data: bytes) -> Any:
     try:
         return _Builder().build(yaml.CSafeLoader(data))
     except yaml.YAMLError as error:
-        raise _syntax_error(error, data) from None
-
-
-def _syntax_error(error: yaml.YAMLError, data: bytes) -> YamlError:
-    for pattern, code, message, hint in _USUAL_CAUSES:
-        if found := re.search(pattern, data, re.MULTILINE):
-            return YamlError(code, message, hint, data.count(b"\n", 0, found.start()) + 1)
-    if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
-        line, column = mark.line + 1, mark.column + 1
-        if re.match(rb" *\t", b"".join(data.splitlines()[mark.line : line])):
-            return YamlError("tab_indentation", "the line is indented with a tab", "indent with spaces", line, column)
-        if "nesting" in (error.problem or ""):
-            return YamlError("too_deep", _TOO_DEEP, "flatten it", line, column)
-        cause = " ".join(filter(None, (error.problem, error.context)))
-        hint = "check the indentation, and quote text that holds `: ` or starts with one of * & ! { [ @ `"
-        return YamlError("yaml_syntax", f"not valid YAML: {cause}", hint, line, column)
-    line = data.count(b"\n", 0, getattr(error, "position", 0)) + 1
-    cause = getattr(error, "reason", str(error))
-    return YamlError("bad_encoding", f"the file is not UTF-8 text: {cause}", "save it as UTF-8", line)
-
-
-def _refusal(event: Any, code: str, message: str, hint: str) -> YamlError:
-    return YamlError(code, message, hint, event.start_mark.line + 1, event.start_mark.column + 1)
+        raise explained(error, data) from None
 
 
 @dataclass(slots=True)
@@ -96,103 +68,133 @@ class _Open:
     value: Any
     anchor: str | None
     values_before: int
+    """How many values the file had given when this one began."""
     key: str | None = None
+    """In a mapping, the key whose value comes next."""
     height: int = 1
+    """How many levels deep it is so far, counting itself."""
     merged: list[Any] = field(default_factory=list)
+    """The mappings given under `<<`."""
+
+
+class _Anchored(NamedTuple):
+    """A value with an anchor, and what each alias of it adds to the file's size and depth."""
+
+    value: Any
+    size: int
+    height: int
 
 
 class _Builder:
     def __init__(self) -> None:
-        self.anchors: dict[str, tuple[Any, int, int]] = {}
-        self.aliased = 0
+        self.anchors: dict[str, _Anchored] = {}
+        self.aliased_values = 0
 
     def build(self, parser: Any) -> Any:
-        top = _Open([], None, 0)
+        """This loop runs for every value of every document, so the common events are handled in place."""
+        documents: list[Any] = []
+        top = _Open(documents, None, 0)
         stack = [top]
         values = 0
         for event in iter(parser.get_event, None):
             kind = type(event)
-            value: Any
             if kind is ScalarEvent:
                 values += 1
-                value = event.value
-                if top.key is not None or type(top.value) is list:
-                    value = _scalar(event)
+                # A key is always text, even `true` or `1`.
+                is_key = top.key is None and type(top.value) is dict
+                value = event.value if is_key else _scalar(event)
                 if event.anchor:
-                    self.anchors[event.anchor] = (value, 1, 0)
-            elif kind is MappingStartEvent or kind is ListStartEvent:
+                    self.anchors[event.anchor] = _Anchored(value, size=1, height=0)
+                _add(top, value, event)
+            elif kind is MappingStartEvent or kind is SequenceStartEvent:
                 _limit_depth(event, len(stack))
                 top = _Open({} if kind is MappingStartEvent else [], event.anchor, values)
                 stack.append(top)
                 values += 1
-                continue
             elif kind is MappingEndEvent or kind is SequenceEndEvent:
-                done = stack.pop()
-                top, value = stack[-1], done.value
-                top.height = max(top.height, done.height + 1)
-                for other in done.merged:
-                    value.update({key: item for key, item in other.items() if key not in value})
-                if done.anchor:
-                    self.anchors[done.anchor] = (value, values - done.values_before, done.height)
+                closed = stack.pop()
+                top = stack[-1]
+                top.height = max(top.height, closed.height + 1)
+                if closed.merged:
+                    _merge(closed)
+                if closed.anchor:
+                    self.anchors[closed.anchor] = _Anchored(closed.value, values - closed.values_before, closed.height)
+                _add(top, closed.value, event)
             elif kind is AliasEvent:
-                value, size, height = self._alias(event)
-                _limit_depth(event, len(stack) + height)
-                top.height = max(top.height, height + 1)
-                values += size
-            else:
-                if kind is DocumentStartEvent:
-                    start = event
-                elif sum(document is not None for document in top.value) > 1:
-                    message = "the file holds more than one YAML document"
-                    raise _refusal(start, "several_documents", message, "give each document its own file")
-                continue
-            _add(top, value, event)
-        return next((document for document in top.value if document is not None), None)
+                aliased = self._follow_alias(event)
+                _limit_depth(event, len(stack) + aliased.height)
+                top.height = max(top.height, aliased.height + 1)
+                values += aliased.size
+                _add(top, aliased.value, event)
+            elif kind is DocumentStartEvent:
+                document_start = event
+            elif documents and documents[-1] is None:
+                # An empty document has ended, such as the one after a final `---`. It does not count.
+                documents.pop()
+            elif len(documents) > 1:
+                message = "the file holds more than one YAML document"
+                raise event_refusal(document_start, "several_documents", message, "give each document its own file")
+        return documents[0] if documents else None
 
-    def _alias(self, event: Any) -> tuple[Any, int, int]:
+    def _follow_alias(self, event: Any) -> _Anchored:
         if event.anchor not in self.anchors:
             hint = "define the anchor first, or quote text that starts with `*`"
-            raise _refusal(event, "yaml_syntax", f"no anchor is named `{event.anchor}`", hint)
-        found = self.anchors[event.anchor]
-        self.aliased += found[1]
-        if self.aliased > MAX_ALIASED_VALUES:
+            raise event_refusal(event, "yaml_syntax", f"no anchor is named `{event.anchor}`", hint)
+        anchored = self.anchors[event.anchor]
+        self.aliased_values += anchored.size
+        if self.aliased_values > MAX_ALIASED_VALUES:
             message = f"aliases expand to more than {MAX_ALIASED_VALUES:,} values"
-            raise _refusal(event, "too_large", message, "use fewer nested aliases")
-        return found
+            raise event_refusal(event, "too_large", message, "use fewer nested aliases")
+        return anchored
 
 
 def _limit_depth(event: Any, depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise _refusal(event, "too_deep", _TOO_DEEP, "flatten it")
+        raise event_refusal(event, "too_deep", TOO_DEEP, "flatten it")
 
 
 def _scalar(event: Any) -> Any:
     text = event.value
-    if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
+    if event.tag and not event.tag.startswith(_STANDARD_TAGS):
         hint = "quote text that starts with `!`; a predicate is negated with `not`"
-        raise _refusal(event, "yaml_syntax", f"`{event.tag}` is read as a YAML tag", hint)
-    if event.style or event.tag == "tag:yaml.org,2002:str":
+        raise event_refusal(event, "yaml_syntax", f"`{event.tag}` is read as a YAML tag", hint)
+    if event.style or event.tag == _TEXT_TAG:
         return Quoted(text)
     if text in _WORDS:
         return _WORDS[text]
-    return Numeral(text) if text[0] <= "9" and NUMBER.fullmatch(text) else text
+    # Signs, the point and the digits all sort at or before "9". Testing that first spares most words the regex.
+    if text[0] <= "9" and NUMBER.fullmatch(text):
+        return Numeral(text)
+    return text
 
 
-def _add(top: _Open, value: Any, event: Any) -> None:
-    if top.key == "<<":
-        others = value if isinstance(value, list) else [value]
-        if not all(isinstance(other, dict) for other in others):
-            raise _refusal(event, "yaml_syntax", "`<<` merges only mappings", "point it at a mapping's anchor")
-        top.merged += others
-        top.key = None
-    elif top.key is not None:
-        top.value[top.key] = value
-        top.key = None
-    elif type(top.value) is list:
-        top.value.append(value)
+def _add(parent: _Open, value: Any, event: Any) -> None:
+    """Puts a finished value where it belongs: under the pending key, at a list's end, or as the next key."""
+    if parent.key == _MERGE_KEY:
+        parent.merged += _mappings_to_merge(value, event)
+        parent.key = None
+    elif parent.key is not None:
+        parent.value[parent.key] = value
+        parent.key = None
+    elif type(parent.value) is list:
+        parent.value.append(value)
     elif not isinstance(value, str):
-        raise _refusal(event, "yaml_syntax", "a key must be text", "quote text that starts with `{` or `[`")
-    elif value in top.value:
-        raise _refusal(event, "duplicate_key", f"the key `{value}` is given twice", "keep one of them")
+        raise event_refusal(event, "yaml_syntax", "a key must be text", "quote text that starts with `{` or `[`")
+    elif value in parent.value:
+        raise event_refusal(event, "duplicate_key", f"the key `{value}` is given twice", "keep one of them")
     else:
-        top.key = value
+        parent.key = value
+
+
+def _mappings_to_merge(value: Any, event: Any) -> list[Any]:
+    mappings = value if isinstance(value, list) else [value]
+    if not all(isinstance(each, dict) for each in mappings):
+        raise event_refusal(event, "yaml_syntax", "`<<` merges only mappings", "point it at a mapping's anchor")
+    return mappings
+
+
+def _merge(mapping: _Open) -> None:
+    """The mapping's own keys win, and then those of the first mapping merged."""
+    for other in mapping.merged:
+        for key, value in other.items():
+            mapping.value.setdefault(key, value)

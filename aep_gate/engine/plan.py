@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from aep_gate.documents.crosscheck import floor_breaches, floor_problem
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.model import Facts, FactValue
 from aep_gate.documents.policies import CapabilityPolicy
 from aep_gate.documents.principle import Obligation, Principle
 from aep_gate.documents.profile import MergedProfile
 from aep_gate.documents.protocol import Protocol, merge_protocols
+from aep_gate.documents.protocol_checks import floor_breaches, floor_problem
 from aep_gate.documents.requirements import EvidenceRequirement, Requirements
 from aep_gate.documents.rulebook import Rulebook
 from aep_gate.documents.source import Source

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from aep_gate.documents.artifacts import Artifact, split_front_matter
 from aep_gate.documents.lifecycle import Lifecycle, StatusEvidence
 from aep_gate.documents.project import Project, is_under
+from aep_gate.documents.store import PLANNING, Entry, Store
 from aep_gate.documents.times import parse_instant
 from aep_gate.documents.topics import A_PERSON
 from aep_gate.documents.vocabulary import APPROVED_STATUSES, lineage
-from aep_gate.documents.work import PLANNING, Entry, Store
 from aep_gate.documents.workflow import reach
 from aep_gate.engine.ledger import Submission
 from aep_gate.gate.people import People, review_by

@@ -11,8 +11,9 @@ from aep_gate.documents.parsing import Parsed, parse
 from aep_gate.documents.project import HOME, Project
 from aep_gate.documents.rulebook import FOLDERS, Layer, Rulebook
 from aep_gate.documents.source import Source, suggest
+from aep_gate.documents.store import Store
 from aep_gate.documents.task import Task
-from aep_gate.documents.work import Store, Tasks
+from aep_gate.documents.work import Tasks
 from aep_gate.documents.workflow import Workflow
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError

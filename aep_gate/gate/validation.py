@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aep_gate.documents.project import Project
-from aep_gate.documents.rulebook import BUILT_IN, Layer, Rulebook
-from aep_gate.documents.work import Store, Tasks
+from aep_gate.documents.rulebook import Layer, Rulebook
+from aep_gate.documents.shelf import BUILT_IN
+from aep_gate.documents.store import Store
+from aep_gate.documents.work import Tasks
 from aep_gate.gate.local_rules import LocalRules, project_root
 from aep_gate.gate.rules_source import open_project
 from aep_gate.verdict import Problem

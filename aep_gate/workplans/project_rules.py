@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from aep_gate.documents.files import Tree
 from aep_gate.documents.source import Source
-from aep_gate.documents.yaml_reader import line_at
+from aep_gate.documents.yaml_errors import line_at
 from aep_gate.verdict import Problem
 from aep_gate.workplans.node import Node, repeated
 from aep_gate.workplans.reading import load

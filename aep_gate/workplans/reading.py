@@ -8,7 +8,8 @@ from typing import Any
 
 from aep_gate.documents.files import Tree
 from aep_gate.documents.source import Source
-from aep_gate.documents.yaml_reader import MAX_BYTES, MAX_DEPTH, line_at
+from aep_gate.documents.yaml_errors import MAX_DEPTH, line_at
+from aep_gate.documents.yaml_reader import MAX_BYTES
 from aep_gate.verdict import InvalidError, Problem
 from aep_gate.workplans.node import Node
 

@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 
 from aep_gate.documents.artifacts import split_front_matter
 from aep_gate.documents.file_format import fingerprint
-from aep_gate.documents.rulebook import BUILT_IN
+from aep_gate.documents.shelf import BUILT_IN
 from aep_gate.documents.source import Source
 from aep_gate.gate.contracts import FORMATS
 from aep_gate.workplans.reading import read_toml

@@ -4,9 +4,12 @@ import pytest
 
 from aep_gate.documents.crosscheck import crosscheck
 from aep_gate.documents.files import Folder
-from aep_gate.documents.rulebook import BUILT_IN, Layer, Rulebook
-from aep_gate.documents.work import Store, Tasks
-from aep_gate.documents.yaml_reader import YamlError, read_yaml
+from aep_gate.documents.rulebook import Layer, Rulebook
+from aep_gate.documents.shelf import BUILT_IN
+from aep_gate.documents.store import Store
+from aep_gate.documents.work import Tasks
+from aep_gate.documents.yaml_errors import YamlError
+from aep_gate.documents.yaml_reader import read_yaml
 from aep_gate.gate.rules_source import open_project
 from aep_gate.verdict import errors
 from support.repos import artifact, gate, write
