@@ -19,19 +19,28 @@ class Truth(Enum):
 
     @staticmethod
     def of(value: bool | None) -> Truth:
-        return Truth.UNKNOWN if value is None else Truth.TRUE if value else Truth.FALSE
+        if value is None:
+            return Truth.UNKNOWN
+        return Truth.TRUE if value else Truth.FALSE
 
     @staticmethod
     def all(parts: Iterable[Truth]) -> Truth:
-        seen = set(parts)
-        return next((truth for truth in Truth if truth in seen), Truth.TRUE)
+        seen = list(parts)
+        if Truth.FALSE in seen:
+            return Truth.FALSE
+        return Truth.UNKNOWN if Truth.UNKNOWN in seen else Truth.TRUE
 
     @staticmethod
     def any(parts: Iterable[Truth]) -> Truth:
-        return ~Truth.all(~part for part in parts)
+        seen = list(parts)
+        if Truth.TRUE in seen:
+            return Truth.TRUE
+        return Truth.UNKNOWN if Truth.UNKNOWN in seen else Truth.FALSE
 
     def __invert__(self) -> Truth:
-        return self if self is Truth.UNKNOWN else Truth.of(self is Truth.FALSE)
+        if self is Truth.UNKNOWN:
+            return Truth.UNKNOWN
+        return Truth.FALSE if self is Truth.TRUE else Truth.TRUE
 
     @property
     def mark(self) -> str:
@@ -196,7 +205,8 @@ class InvalidError(GateError):
 
     def __init__(self, problems: Iterable[Problem], hint: str = "") -> None:
         self.problems = errors(problems)
-        super().__init__("\n".join(f"{problem}\n  hint: {problem.hint}" for problem in self.problems), hint)
+        paragraphs = [f"{problem}\n  hint: {problem.hint}" for problem in self.problems]
+        super().__init__("\n".join(paragraphs), hint)
 
 
 class Diff(NamedTuple):
@@ -242,8 +252,12 @@ class Verdict:
     @property
     def blockers(self) -> list[Row]:
         """The rows that stop the merge, wrong facts before unobserved ones."""
-        return sorted((row for row in self.rows if row.blocks), key=lambda row: row.truth is Truth.UNKNOWN)
+        blocking = [row for row in self.rows if row.blocks]
+        wrong = [row for row in blocking if row.truth is Truth.FALSE]
+        unobserved = [row for row in blocking if row.truth is Truth.UNKNOWN]
+        return wrong + unobserved
 
     @property
     def complete(self) -> bool:
+        """A verdict with no rows has judged nothing, so it does not pass."""
         return bool(self.rows) and not self.blockers

@@ -42,3 +42,12 @@ class Lifecycle(Model):
         for targets in self.transitions.values():
             found.update(targets)
         return found
+
+    def evidence_kinds(self) -> set[str]:
+        """The kinds of record that its statuses ask for, and their direct alternatives."""
+        kinds: set[str] = set()
+        for requirements in self.requires.values():
+            for needed in requirements:
+                kinds.add(needed.evidence)
+                kinds.update(alternative.evidence for alternative in needed.alternatives)
+        return kinds

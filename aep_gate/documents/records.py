@@ -34,6 +34,10 @@ class Producer(Model):
         return self
 
     @property
+    def is_agent(self) -> bool:
+        return self.producer == "agent"
+
+    @property
     def name(self) -> str:
         if self.producer == "verifier":
             return self.verifier or ""

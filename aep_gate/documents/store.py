@@ -86,6 +86,10 @@ class Store:
         else:
             self.entries[name] = entry
 
+    def get(self, name: str) -> Artifact | None:
+        entry = self.entries.get(name)
+        return entry.artifact if entry else None
+
     @property
     def artifacts(self) -> list[Artifact]:
         return [entry.artifact for entry in self.entries.values()]

@@ -67,6 +67,10 @@ class Workflow(Model):
     def successors(self, state: str) -> list[str]:
         return [transition.to for transition in self.leaving.get(state, ())]
 
+    def transition(self, start: str, end: str) -> Transition:
+        """The transition between two states, which must exist."""
+        return next(each for each in self.leaving[start] if each.to == end)
+
     def route(self, start: str, goal: str) -> list[str]:
         """The states along the shortest way from `start` to `goal`, or none if there is no way."""
         came_from = reach(start, self.successors)

@@ -84,7 +84,7 @@ def count_missing(requirements: Requirements, principle: str, ledger: Ledger) ->
 
 
 def _fits(needed: EvidenceRequirement, record: Record) -> bool:
-    if needed.independent and record.producer.producer == "agent":
+    if needed.independent and record.producer.is_agent:
         return False
     if needed.verifier and needed.verifier not in verifiers_of(record):
         return False

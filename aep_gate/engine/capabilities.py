@@ -1,20 +1,31 @@
 """What a task may do: deny beats require_approval, which beats allow, which beats saying nothing."""
 
 import re
+from enum import StrEnum
 from typing import NamedTuple
 
-from aep_gate.documents.policies import covers
+from aep_gate.documents.policies import CapabilityPolicy, covers
+from aep_gate.documents.records import Approval
+from aep_gate.engine.decisions import is_granted
 from aep_gate.engine.execution import Execution
 from aep_gate.engine.plan import Plan
 
-_EFFECTS = (("deny", "denied"), ("require_approval", "requires_approval"), ("allow", "allowed"))
+
+class Effect(StrEnum):
+    DENIED = "denied"
+    REQUIRES_APPROVAL = "requires_approval"
+    ALLOWED = "allowed"
+    NOT_GRANTED = "not_granted"
+
+
+_STRONGEST_FIRST = (Effect.DENIED, Effect.REQUIRES_APPROVAL, Effect.ALLOWED)
 
 
 class Decision(NamedTuple):
     capability: str
-    effect: str
-    """`denied`, `requires_approval`, `allowed` or `not_granted`."""
+    effect: Effect
     document: str = ""
+    """The one whose policy decides. Empty if none names the capability."""
     approved: bool = False
 
     @property
@@ -33,37 +44,51 @@ class Decision(NamedTuple):
     @property
     def missing(self) -> str:
         """What would unlock it. Nothing unlocks a denial."""
-        if self.effect == "not_granted":
+        if self.effect is Effect.NOT_GRANTED:
             return f"a grant of capability {self.capability}"
-        return (
-            f"approval for capability {self.capability}"
-            if self.effect == "requires_approval" and not self.approved
-            else ""
-        )
+        if self.effect is Effect.REQUIRES_APPROVAL and not self.approved:
+            return f"approval for capability {self.capability}"
+        return ""
 
     @property
     def allowed(self) -> bool:
-        return self.effect == "allowed" or (self.effect == "requires_approval" and self.approved)
+        if self.effect is Effect.REQUIRES_APPROVAL:
+            return self.approved
+        return self.effect is Effect.ALLOWED
 
 
 def decide(plan: Plan, capability: str, state: str | None = None) -> Decision:
     """The strongest effect on a capability, and the last document that has it."""
     policies = list(plan.policies(state))
-    for key, effect in _EFFECTS:
+    for effect in _STRONGEST_FIRST:
         for document, policy in reversed(policies):
-            if any(covers(entry, capability) for entry in getattr(policy, key)):
+            if any(covers(entry, capability) for entry in _entries(policy, effect)):
                 return Decision(capability, effect, document)
-    return Decision(capability, "not_granted")
+    return Decision(capability, Effect.NOT_GRANTED)
+
+
+def _entries(policy: CapabilityPolicy, effect: Effect) -> tuple[str, ...]:
+    lists = {
+        Effect.DENIED: policy.deny,
+        Effect.REQUIRES_APPROVAL: policy.require_approval,
+        Effect.ALLOWED: policy.allow,
+    }
+    return lists[effect]
 
 
 def decide_all(plan: Plan) -> list[Decision]:
     """A decision for each capability that a document of the plan names."""
-    return [decide(plan, name) for name in sorted({name for _, policy in plan.policies() for name in policy.named})]
+    named = {name for _, policy in plan.policies() for name in policy.named}
+    return [decide(plan, name) for name in sorted(named)]
 
 
 def authorize(execution: Execution, capability: str) -> Decision:
     """The decision in the current state, given the approvals that stand. An agent cannot unlock anything."""
     decision = decide(execution.plan, capability, execution.state)
     standing = execution.ledger.approvals.get(decision.slug, [])
-    vouched = any("agent" not in (each.producer.producer, each.approver.producer) for each in standing)
-    return decision._replace(approved=vouched and all(each.decision == "granted" for each in standing))
+    someone_vouches = any(not _is_an_agents(approval) for approval in standing)
+    return decision._replace(approved=someone_vouches and is_granted(standing))
+
+
+def _is_an_agents(approval: Approval) -> bool:
+    return approval.producer.is_agent or approval.approver.is_agent

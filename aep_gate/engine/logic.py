@@ -1,15 +1,25 @@
 """Three-valued evaluation of predicates."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from aep_gate.documents.facts import type_of
 from aep_gate.documents.model import Facts, FactValue
-from aep_gate.documents.predicates import Compare, Defined, Fact, Group, Leaf, Not, OneOf, Predicate, fact_paths
+from aep_gate.documents.predicates import (
+    Compare,
+    Defined,
+    Fact,
+    Group,
+    Leaf,
+    Not,
+    OneOf,
+    Predicate,
+    as_text,
+    fact_paths,
+)
+from aep_gate.documents.protocol import Scales
 from aep_gate.verdict import Truth
-
-Scales = Mapping[str, Sequence[str]]
 
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -17,13 +27,15 @@ _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+# The number 0 equals False, so it is among these.
+_FALSY = (False, "", "false")
 
 
 def truth_of(predicate: Predicate, facts: Facts, scales: Scales) -> Truth:
     match predicate:
         case Group(word, parts):
-            fold = Truth.all if word == "and" else Truth.any
-            return fold(truth_of(part, facts, scales) for part in parts)
+            truths = [truth_of(part, facts, scales) for part in parts]
+            return Truth.all(truths) if word == "and" else Truth.any(truths)
         case Not(inner):
             return ~truth_of(inner, facts, scales)
         case Defined(path):
@@ -31,24 +43,36 @@ def truth_of(predicate: Predicate, facts: Facts, scales: Scales) -> Truth:
         case _ if predicate.path not in facts:
             return Truth.UNKNOWN
         case Fact(path):
-            return Truth.of(facts[path] not in (False, "", "false"))
+            return Truth.of(facts[path] not in _FALSY)
         case OneOf(path, values, negated):
             found = Truth.any(_compare(facts[path], "==", value, scales) for value in values)
             return ~found if negated else found
         case Compare(path, symbol, operand):
             other = facts.get(operand.path) if isinstance(operand, Fact) else operand
-            return Truth.UNKNOWN if other is None else _compare(facts[path], symbol, other, scales)
+            if other is None:
+                return Truth.UNKNOWN
+            return _compare(facts[path], symbol, other, scales)
 
 
 def _compare(left: FactValue, symbol: str, right: FactValue, scales: Scales) -> Truth:
+    # Unknown and not false, so that writing `yes` for `true` cannot switch a rule off.
     if type_of(left) is not type_of(right):
         return Truth.UNKNOWN
-    if symbol not in _ORDERINGS:
-        return Truth.of((left == right) == (symbol == "=="))
-    if isinstance(left, str):
-        scale = next((scale for scale in scales.values() if left in scale and right in scale), None)
-        return Truth.of(_ORDERINGS[symbol](scale.index(left), scale.index(right)) if scale else None)
-    return Truth.UNKNOWN if isinstance(left, bool) else Truth.of(_ORDERINGS[symbol](left, right))
+    if symbol == "==":
+        return Truth.of(left == right)
+    if symbol == "!=":
+        return Truth.of(left != right)
+
+    is_in_order = _ORDERINGS[symbol]
+    if isinstance(left, bool):
+        return Truth.UNKNOWN
+    if not isinstance(left, str):
+        return Truth.of(is_in_order(left, right))
+    # Text is ordered only by a scale that holds both words.
+    for scale in scales.values():
+        if left in scale and right in scale:
+            return Truth.of(is_in_order(scale.index(left), scale.index(right)))
+    return Truth.UNKNOWN
 
 
 def unmet_leaves(
@@ -63,8 +87,11 @@ def unmet_leaves(
     elif isinstance(predicate, Group):
         for part in predicate.parts:
             yield from unmet_leaves(part, facts, scales, wanted)
+    elif found is Truth.UNKNOWN:
+        yield predicate, Truth.UNKNOWN
     else:
-        yield predicate, found if found is Truth.UNKNOWN else Truth.FALSE
+        # Under a `not`, it is a true leaf that is wrong.
+        yield predicate, Truth.FALSE
 
 
 def has_alternatives(predicate: Predicate, facts: Facts, scales: Scales, wanted: Truth = Truth.TRUE) -> bool:
@@ -80,11 +107,8 @@ def has_alternatives(predicate: Predicate, facts: Facts, scales: Scales, wanted:
 
 def describe(leaves: Sequence[Leaf], facts: Facts) -> str:
     """What was seen of each fact that the leaves read."""
-    paths = dict.fromkeys(path for leaf in leaves for path in fact_paths(leaf))
-    return "; ".join(f"{path} = {show(facts[path])}" if path in facts else f"unobserved: {path}" for path in paths)
-
-
-def show(value: FactValue) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return value if isinstance(value, str) else str(value).removesuffix(".0")
+    paths = [path for leaf in leaves for path in fact_paths(leaf)]
+    seen = []
+    for path in dict.fromkeys(paths):
+        seen.append(f"{path} = {as_text(facts[path])}" if path in facts else f"unobserved: {path}")
+    return "; ".join(seen)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from aep_gate.documents.identifiers import split_ref
-from aep_gate.documents.model import Facts, FactValue
+from aep_gate.documents.model import Facts
 from aep_gate.documents.policies import CapabilityPolicy
 from aep_gate.documents.principle import Obligation, Principle
 from aep_gate.documents.profile import MergedProfile
-from aep_gate.documents.protocol import Protocol, merge_protocols
+from aep_gate.documents.protocol import Protocol
 from aep_gate.documents.protocol_checks import floor_breaches, floor_problem
 from aep_gate.documents.requirements import EvidenceRequirement, Requirements
 from aep_gate.documents.rulebook import Rulebook
@@ -42,18 +42,26 @@ class Plan:
         yield f"profile {self.profile.id}", self.profile.capabilities
         if state:
             yield f"state {state}", self.workflow.states[state].capabilities
-        yield from ((f"principle {principle.id}", principle.capabilities) for principle in self.principles)
+        for principle in self.principles:
+            yield f"principle {principle.id}", principle.capabilities
         yield f"task {self.task.id}", self.task.constraints.capabilities
 
     def requirement_sets(self, *, ways_back: bool = True) -> tuple[Requirements, ...]:
-        owed = (each for principle in self.principles for each in principle.requirement_sets())
-        return (*self.profile.completion, *owed, *self.workflow.requirement_sets(ways_back=ways_back))
+        """The profile's, the principles' and the workflow's. `ways_back` keeps those of transitions that go back."""
+        sets = list(self.profile.completion)
+        for principle in self.principles:
+            sets += principle.requirement_sets()
+        sets += self.workflow.requirement_sets(ways_back=ways_back)
+        return tuple(sets)
 
     @cached_property
     def binding_evidence(self) -> tuple[EvidenceRequirement, ...]:
         """Every evidence requirement that could block, whatever its condition."""
-        nested = (inner for each in self.requirement_sets() for inner in each.nested(advisory=False))
-        return tuple(needed for inner in nested for needed in inner.evidence)
+        found: list[EvidenceRequirement] = []
+        for requirements in self.requirement_sets():
+            for inner in requirements.nested(advisory=False):
+                found += inner.evidence
+        return tuple(found)
 
     @cached_property
     def topics(self) -> frozenset[Topic]:
@@ -75,52 +83,68 @@ def resolve(
     book: Rulebook, task: Task, source: Source, *, given: Facts | None = None, waived: Collection[str] = ()
 ) -> Plan:
     """`given` facts come from the caller's own observation, and beat the task's and the profile's."""
-    problems = list(check_task(book, task, source))
+    if problems := list(check_task(book, task, source)):
+        raise InvalidError(problems)
     profile = book.profile(task.profile)
-    protocols = book.protocols_of(profile) if profile else None
-    workflow = book.workflows.get(split_ref(profile.workflow or "")[0]) if profile else None
-    if problems or not (profile and protocols and workflow):
+    protocol = book.merged_protocol(profile) if profile else None
+    workflow = book.workflows.get(profile.workflow_id) if profile else None
+    if not (profile and protocol and workflow):
         message = f"profile `{task.profile}` lacks a usable protocol or workflow"
-        raise InvalidError(problems or [source.problem("unknown_profile", message, "run `aep-gate validate`")])
-    protocol = merge_protocols(protocols)
-    facts: dict[str, FactValue] = {**profile.facts, **task.constraints.facts, **(given or {}), **_own_facts(task)}
-    overrides = task.principle_overrides
-    names = dict.fromkeys((*profile.principles, *(split_ref(reference)[0] for reference in overrides.add)))
-    listed = [principle for name in names if name not in waived and (principle := book.principles.get(name))]
-    in_force = {
-        principle.id: principle
-        for principle in listed
-        if principle.id not in overrides.remove
-        and truth_of(principle.applies_when, facts, protocol.scales) is not Truth.FALSE
-    }
-    facts.update({f"principle.{name}.active": True for name in in_force})
-    dropped = tuple(principle.id for principle in listed if principle.id not in in_force)
-    plan = Plan(task, profile, protocol, workflow, tuple(in_force.values()), dropped, facts)
+        raise InvalidError([source.problem("unknown_profile", message, "run `aep-gate validate`")])
+
+    facts = {**profile.facts, **task.constraints.facts, **(given or {}), **_own_facts(task)}
+    in_force = []
+    dropped = []
+    for principle in _listed_principles(book, profile, task, waived):
+        # A principle that may or may not apply stays in force.
+        may_apply = truth_of(principle.applies_when, facts, protocol.scales) is not Truth.FALSE
+        if may_apply and principle.id not in task.principle_overrides.remove:
+            in_force.append(principle)
+        else:
+            dropped.append(principle.id)
+    for principle in in_force:
+        facts[f"principle.{principle.id}.active"] = True
+
+    plan = Plan(task, profile, protocol, workflow, tuple(in_force), tuple(dropped), facts)
     if problems := list(_misfits(plan, source)):
         raise InvalidError(problems)
     return plan
 
 
 def _own_facts(task: Task) -> Facts:
-    facts = {"task.id": task.id, "task.kind": task.kind, "task.objective": task.objective.summary}
-    facts["task.profile"] = split_ref(task.profile)[0]
-    return {**facts, "task.subject": task.subject} if task.subject else facts
+    facts = {
+        "task.id": task.id,
+        "task.kind": task.kind,
+        "task.objective": task.objective.summary,
+        "task.profile": split_ref(task.profile)[0],
+    }
+    if task.subject:
+        facts["task.subject"] = task.subject
+    return facts
+
+
+def _listed_principles(
+    book: Rulebook, profile: MergedProfile, task: Task, waived: Collection[str]
+) -> Iterator[Principle]:
+    """The profile's, then those that the task adds."""
+    for name in dict.fromkeys((*profile.principles, *task.principle_overrides.added_ids)):
+        if name not in waived and (principle := book.principles.get(name)):
+            yield principle
 
 
 def _misfits(plan: Plan, source: Source) -> Iterator[Problem]:
-    workflow, at = plan.workflow, ("profile",)
+    """Where the documents in force do not fit together. The task chose them, so the problem is at its `profile`."""
+    workflow = plan.workflow
+    at = ("profile",)
     if not workflow.in_phase("completion"):
         message = f"no state of workflow `{workflow.id}` has the phase `completion`"
         yield source.problem("unknown_phase", message, "add it to the final state's `phases`", at)
         return
     for principle in plan.principles:
-        for timing in principle.timings():
-            if timing.name and not workflow.at(timing):
-                message = (
-                    f"principle `{principle.id}` names the {timing.scope} `{timing.name}`, which `{workflow.id}` lacks"
-                )
-                yield source.problem(
-                    f"unknown_{timing.scope}", message, "choose a profile that fits this kind of task", at
-                )
-    for grant, floored in floor_breaches([policy for _, policy in plan.policies()], plan.protocol.approval_floor):
+        for timing in workflow.lacks(principle.timings()):
+            message = f"principle `{principle.id}` names the {timing.place}, which `{workflow.id}` lacks"
+            hint = "choose a profile that fits this kind of task"
+            yield source.problem(f"unknown_{timing.scope}", message, hint, at)
+    policies = [policy for _, policy in plan.policies()]
+    for grant, floored in floor_breaches(policies, plan.protocol.approval_floor):
         yield floor_problem(source, grant, floored, at)

@@ -1,7 +1,8 @@
-"""The facts that each kind of record yields, and those of the artifact graph."""
+"""The facts that each kind of record yields, and those of the artifact graph. People's decisions are in `decisions`."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from aep_gate.documents import records as kinds
 from aep_gate.documents.artifacts import Artifact
@@ -11,25 +12,24 @@ from aep_gate.documents.records import Record
 from aep_gate.documents.vocabulary import APPROVED_STATUSES, lineage
 
 _STANDARD_ENVIRONMENTS = ("development", "test", "staging", "production")
+_RESULTS = {True: "passed", False: "failed", None: "inconclusive"}
 
-
-def under(prefix: str, **facts: FactValue | None) -> dict[str, FactValue]:
-    """Facts below one prefix. `__` in a name stands for a dot, and None for a fact that is absent."""
-    return {f"{prefix}.{name.replace('__', '.')}": value for name, value in facts.items() if value is not None}
+_Known = dict[str, FactValue]
+"""The facts so far, which each record adds to or replaces."""
 
 
 def outcome(record: Record) -> bool | None:
     """Whether a record is good news. None if it reports neither success nor failure."""
     match record:
         case kinds.TestResult():
-            return not record.failed if record.passed or record.failed else None
+            ran = record.passed or record.failed
+            return not record.failed if ran else None
         case kinds.StaticAnalysis():
             return not record.errors
         case kinds.ContractResult():
             return not record.failed and not record.breaking_changes
         case kinds.SpecificationRecord():
-            total, met = record.requirements_total, record.requirements_satisfied
-            return record.satisfied and not record.unsatisfied and (total is None or met is None or met >= total)
+            return _is_satisfied(record)
         case kinds.EssConformance():
             return record.status == "passed" and not record.scenarios_failed and not record.failed_scenarios
         case kinds.TraceConformance():
@@ -45,87 +45,182 @@ def outcome(record: Record) -> bool | None:
     return None
 
 
+def _is_satisfied(record: kinds.SpecificationRecord) -> bool:
+    """A record that says `satisfied` is not believed if its own figures say otherwise."""
+    if not record.satisfied or record.unsatisfied:
+        return False
+    if record.requirements_total is None or record.requirements_satisfied is None:
+        return True
+    return record.requirements_satisfied >= record.requirements_total
+
+
 def result(record: Record) -> str:
-    return {True: "passed", False: "failed", None: "inconclusive"}[outcome(record)]
+    return _RESULTS[outcome(record)]
 
 
-def project(record: Record) -> tuple[Facts, tuple[str, ...]]:
-    """A record's facts, and the paths whose earlier values it takes away. People's decisions are in `decisions`."""
-    if isinstance(record, kinds.TestResult):
-        return _test_facts(record)
-    stale = ("deployment.previous_revision",) if isinstance(record, kinds.DeploymentResult) else ()
-    return _facts(record), stale
+def project(record: Record, facts: _Known) -> None:
+    """Writes a record's facts over those of earlier records."""
+    if write := _PROJECTIONS.get(record.kind):
+        write(record, facts)
 
 
-def _test_facts(run: kinds.TestResult) -> tuple[Facts, tuple[str, ...]]:
-    said, ran = result(run), outcome(run) is not None
-    failed = run.failed if ran else None
-    total = run.passed + run.failed + run.skipped
-    suite, short = f"tests.{run.suite}", f"{run.suite}_tests"
-    facts = under(suite, passed=run.passed, failed=failed, skipped=run.skipped, total=total, result=said, exists=ran)
-    facts |= under(short, passed=run.passed, failed=failed, result=said)
-    facts |= under("test", result=said, exists=ran or None)
-    facts |= under("regression_suite", result=said if run.suite == "regression" else None)
-    return facts, () if ran else (f"{suite}.failed", f"{short}.failed")
+def _test_result(run: kinds.TestResult, facts: _Known) -> None:
+    word = result(run)
+    ran = bool(run.passed or run.failed)
+    for prefix in (f"tests.{run.suite}", f"{run.suite}_tests"):
+        facts[f"{prefix}.passed"] = run.passed
+        facts[f"{prefix}.result"] = word
+        if ran:
+            facts[f"{prefix}.failed"] = run.failed
+        else:
+            # A run of no tests must not meet `failed == 0`, by its own count or by an earlier run's.
+            facts.pop(f"{prefix}.failed", None)
+    facts[f"tests.{run.suite}.skipped"] = run.skipped
+    facts[f"tests.{run.suite}.total"] = run.passed + run.failed + run.skipped
+    facts[f"tests.{run.suite}.exists"] = ran
+    facts["test.result"] = word
+    if ran:
+        facts["test.exists"] = True
+    if run.suite == "regression":
+        facts["regression_suite.result"] = word
 
 
-def _facts(record: Record) -> Facts:
-    good = outcome(record)
-    match record:
-        case kinds.StaticAnalysis(errors=errors, warnings=warnings):
-            return under("static_analysis", errors=errors, warnings=warnings, result=result(record), exists=True)
-        case kinds.ContractResult(checked=checked, failed=failed, breaking_changes=breaking):
-            facts = under("contracts", checked=checked, failed=failed, breaking_changes=breaking, exists=True)
-            facts["contracts.result"] = result(record)
-            return facts | {"tests.contract.failed": failed, "contract_tests.failed": failed}
-        case kinds.PropertyTestResult(status=status, cases=cases, seed=seed):
-            prefix = f"property_test.{record.property}"
-            return under(
-                prefix, result=status, passed=good, cases=cases, seed=seed, seed__exists=bool(seed), exists=True
-            )
-        case kinds.DeploymentResult(status=status, environment=environment, previous_revision=previous):
-            facts = under(
-                "deployment", status=status, succeeded=good, environment=environment, revision=record.revision
-            )
-            facts |= under("deployment", previous_revision=previous, previous_revision__exists=bool(previous))
-            standard = environment in _STANDARD_ENVIRONMENTS
-            return facts | under(f"deployment.{environment}", status=status if standard else None)
-        case kinds.MetricObservation(metric=name, value=value):
-            return {f"metric.{name}": value} if domain(name) else {f"metric.{name}": value, name: value}
-        case kinds.HealthObservation(status=status, service=service):
-            return {"service.health": status} | under(f"service.{service}", health=status if service else None)
-        case kinds.DiffRecord(files_changed=files, lines_added=added, lines_removed=removed):
-            facts = under("diff", exists=True, files_changed=files, lines_added=added, lines_removed=removed)
-            return facts | {"source_diff.exists": True}
-        case kinds.ArtifactRecord():
-            return {f"artifact.{kind}.{record.observation}": record.holds for kind in lineage(record.artifact_kind)}
-        case kinds.Verification(claim=claim, status=status):
-            return under(f"verification.{claim}", status=status, passed=good) | {f"{claim}_verified": bool(good)}
-        case kinds.SpecificationRecord(requirements_total=total, requirements_satisfied=met):
-            facts = under("specification", satisfied=good, exists=True, unsatisfied__count=len(record.unsatisfied))
-            return facts | under("specification.requirements", total=total, satisfied=met)
-        case kinds.EssConformance():
-            facts = under(record.kind, status=record.status, passed=good, spec_digest=record.spec_digest)
-            return facts | under(
-                f"{record.kind}.scenarios", total=record.scenarios_total, failed=record.scenarios_failed
-            )
-        case kinds.TraceConformance(expectations_total=total, expectations_gapped=gapped, expectations_unknown=unknown):
-            facts = under(record.kind, status=record.status, passed=good, spec_digest=record.spec_digest)
-            return facts | under(f"{record.kind}.expectations", total=total, gapped=gapped, unknown=unknown)
-    return {}
+def _static_analysis(record: kinds.StaticAnalysis, facts: _Known) -> None:
+    facts["static_analysis.errors"] = record.errors
+    facts["static_analysis.warnings"] = record.warnings
+    facts["static_analysis.result"] = result(record)
+    facts["static_analysis.exists"] = True
+
+
+def _contract_result(record: kinds.ContractResult, facts: _Known) -> None:
+    facts["contracts.checked"] = record.checked
+    facts["contracts.failed"] = record.failed
+    facts["contracts.breaking_changes"] = record.breaking_changes
+    facts["contracts.result"] = result(record)
+    facts["contracts.exists"] = True
+    facts["tests.contract.failed"] = record.failed
+    facts["contract_tests.failed"] = record.failed
+
+
+def _property_test_result(record: kinds.PropertyTestResult, facts: _Known) -> None:
+    prefix = f"property_test.{record.property}"
+    facts[f"{prefix}.result"] = record.status
+    facts[f"{prefix}.passed"] = bool(outcome(record))
+    facts[f"{prefix}.cases"] = record.cases
+    facts[f"{prefix}.exists"] = True
+    facts[f"{prefix}.seed.exists"] = bool(record.seed)
+    if record.seed is not None:
+        facts[f"{prefix}.seed"] = record.seed
+
+
+def _deployment_result(record: kinds.DeploymentResult, facts: _Known) -> None:
+    facts["deployment.status"] = record.status
+    facts["deployment.succeeded"] = bool(outcome(record))
+    facts["deployment.environment"] = record.environment
+    facts["deployment.revision"] = record.revision
+    facts["deployment.previous_revision.exists"] = bool(record.previous_revision)
+    if record.previous_revision is None:
+        # An earlier deployment's previous revision is not this one's.
+        facts.pop("deployment.previous_revision", None)
+    else:
+        facts["deployment.previous_revision"] = record.previous_revision
+    if record.environment in _STANDARD_ENVIRONMENTS:
+        facts[f"deployment.{record.environment}.status"] = record.status
+
+
+def _metric_observation(record: kinds.MetricObservation, facts: _Known) -> None:
+    facts[f"metric.{record.metric}"] = record.value
+    # A metric named `tests.unit.failed` must not replace that fact.
+    if domain(record.metric) is None:
+        facts[record.metric] = record.value
+
+
+def _health_observation(record: kinds.HealthObservation, facts: _Known) -> None:
+    facts["service.health"] = record.status
+    if record.service:
+        facts[f"service.{record.service}.health"] = record.status
+
+
+def _diff(record: kinds.DiffRecord, facts: _Known) -> None:
+    facts["diff.exists"] = True
+    facts["diff.files_changed"] = record.files_changed
+    facts["diff.lines_added"] = record.lines_added
+    facts["diff.lines_removed"] = record.lines_removed
+    facts["source_diff.exists"] = True
+
+
+def _artifact(record: kinds.ArtifactRecord, facts: _Known) -> None:
+    for kind in lineage(record.artifact_kind):
+        facts[f"artifact.{kind}.{record.observation}"] = record.holds
+
+
+def _verification(record: kinds.Verification, facts: _Known) -> None:
+    passed = bool(outcome(record))
+    facts[f"verification.{record.claim}.status"] = record.status
+    facts[f"verification.{record.claim}.passed"] = passed
+    facts[f"{record.claim}_verified"] = passed
+
+
+def _specification(record: kinds.SpecificationRecord, facts: _Known) -> None:
+    facts["specification.satisfied"] = _is_satisfied(record)
+    facts["specification.exists"] = True
+    facts["specification.unsatisfied.count"] = len(record.unsatisfied)
+    if record.requirements_total is not None:
+        facts["specification.requirements.total"] = record.requirements_total
+    if record.requirements_satisfied is not None:
+        facts["specification.requirements.satisfied"] = record.requirements_satisfied
+
+
+def _ess_conformance(record: kinds.EssConformance, facts: _Known) -> None:
+    facts["ess_conformance.status"] = record.status
+    facts["ess_conformance.passed"] = bool(outcome(record))
+    facts["ess_conformance.spec_digest"] = record.spec_digest
+    facts["ess_conformance.scenarios.total"] = record.scenarios_total
+    facts["ess_conformance.scenarios.failed"] = record.scenarios_failed
+
+
+def _trace_conformance(record: kinds.TraceConformance, facts: _Known) -> None:
+    facts["trace_conformance.status"] = record.status
+    facts["trace_conformance.passed"] = bool(outcome(record))
+    facts["trace_conformance.spec_digest"] = record.spec_digest
+    facts["trace_conformance.expectations.total"] = record.expectations_total
+    facts["trace_conformance.expectations.gapped"] = record.expectations_gapped
+    facts["trace_conformance.expectations.unknown"] = record.expectations_unknown
+
+
+_PROJECTIONS: dict[str, Callable[[Any, _Known], None]] = {
+    "test_result": _test_result,
+    "static_analysis": _static_analysis,
+    "contract_result": _contract_result,
+    "property_test_result": _property_test_result,
+    "deployment_result": _deployment_result,
+    "metric_observation": _metric_observation,
+    "health_observation": _health_observation,
+    "diff": _diff,
+    "artifact": _artifact,
+    "verification": _verification,
+    "specification": _specification,
+    "ess_conformance": _ess_conformance,
+    "trace_conformance": _trace_conformance,
+}
 
 
 def artifact_facts(artifacts: Iterable[Artifact]) -> Facts:
-    tally: dict[str, Counter[str]] = {}
+    statuses_by_kind: dict[str, Counter[str]] = defaultdict(Counter)
     total = 0
     for artifact in artifacts:
         total += 1
         for kind in lineage(artifact.kind):
-            tally.setdefault(kind, Counter())[artifact.status] += 1
-    facts: dict[str, FactValue] = {"artifact.total": total}
-    for kind, statuses in tally.items():
+            statuses_by_kind[kind][artifact.status] += 1
+
+    facts: _Known = {"artifact.total": total}
+    for kind, statuses in statuses_by_kind.items():
+        facts[f"artifact.{kind}.exists"] = True
+        facts[f"artifact.{kind}.count"] = statuses.total()
+        for status, count in statuses.items():
+            facts[f"artifact.{kind}.{status}.count"] = count
+        # Written last, because `approved` here also counts the accepted, active and implemented ones.
         approved = sum(statuses[status] for status in APPROVED_STATUSES)
-        facts.update({f"artifact.{kind}.{status}.count": count for status, count in statuses.items()})
-        facts |= under(f"artifact.{kind}", exists=True, count=statuses.total(), approved=approved > 0)
         facts[f"artifact.{kind}.approved.count"] = approved
+        facts[f"artifact.{kind}.approved"] = approved > 0
     return facts
