@@ -12,7 +12,8 @@ from aep_gate.documents.topics import TEST_EXISTS, any_settled_by, settler_of
 from aep_gate.documents.workflow import Transition
 from aep_gate.drive import steps
 from aep_gate.drive.branch import Branch, Terms
-from aep_gate.drive.course import find_course, refuse_unfit, with_a_red_step
+from aep_gate.drive.course import find_course, with_a_red_step
+from aep_gate.drive.fitness import refuse_unfit
 from aep_gate.drive.harness import plain_row
 from aep_gate.drive.position import FINAL, ROLLBACK, Place, Position
 from aep_gate.drive.standing import Standing

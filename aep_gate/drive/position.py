@@ -1,6 +1,7 @@
 """Where a run stands, worked out from its trail alone. That is what lets a killed run resume exactly."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from aep_gate.errors import GateError
 from aep_gate.guard.runs import Event, Trail
@@ -11,6 +12,18 @@ Place = tuple[str, int]
 ROLLBACK = 0
 """The number that a state's rollback command has among its steps."""
 FINAL = ("complete", "aborted", "rolled-back")
+"""The statuses from which a run cannot be resumed."""
+
+
+class Role(StrEnum):
+    """What a command's evidence is for. Trails store these words."""
+
+    RED = "red"
+    """A test run before implementation, which gives the first test result."""
+    CHECK = "check"
+    """It describes the tree, and is run again once the tree has changed."""
+    OBSERVATION = "observation"
+    """It describes something outside the tree, such as a deployment."""
 
 
 @dataclass
@@ -23,27 +36,32 @@ class Position:
     done: int = 0
     """How many steps of the current state are behind it."""
     retries: int = 0
+    """How many retries the current state has used."""
     ended: Event | None = None
     results: dict[Place, Event] = field(default_factory=dict)
-    """The latest run of each step that describes the tree."""
+    """The latest run of each red step and each check."""
     trees: dict[Place, str] = field(default_factory=dict)
     """The tree that each of those results holds for."""
     observations: list[Event] = field(default_factory=list)
-    """The steps that describe the world, such as a deployment, in order."""
+    """Every run of an observation, in order."""
     answers: dict[str, Place] = field(default_factory=dict)
     """Which operator step each person's record has answered."""
     noted: set[str] = field(default_factory=set)
+    """The keys of the records that no step produced, such as approvals, which the trail already mentions."""
     baseline: str = ""
-    """The tree before an llm step whose writes have not passed the check of its scope yet."""
+    """The tree before the last llm step, until what the step wrote has been checked against its scope."""
     transcript: str = ""
+    """That of the current state's last llm step."""
     launches: int = 0
+    """How many steps have been started, in all."""
     rolled_back: bool = False
 
     @staticmethod
     def of(trail: Trail) -> "Position":
         events = trail.events()
         try:
-            position = Position(events[0], [events[0]["state"]], [events[0]["state"]])
+            started = events[0]
+            position = Position(started, states=[started["state"]], way=[started["state"]])
             for event in events[1:]:
                 position.apply(event)
         except (LookupError, TypeError):
@@ -61,12 +79,11 @@ class Position:
     def apply(self, event: Event) -> None:
         match event["event"]:
             case "transition":
-                to = event["to"]
-                self.states.append(to)
-                self.way = [*(self.way[: self.way.index(to)] if to in self.way else self.way), to]
-                self.done, self.retries, self.transcript = 0, 0, ""
+                self._enter(event["to"])
             case "retry":
-                self.done, self.retries = 0, self.retries + event["counts"]
+                self.done = 0
+                # It is 0 when a person resumed the run, which uses up no retry.
+                self.retries += event["counts"]
             case "step-started":
                 self.launches += 1
                 self.baseline = event.get("baseline", "")
@@ -79,11 +96,22 @@ class Position:
             case "resumed":
                 self.ended = None
 
+    def _enter(self, state: str) -> None:
+        self.states.append(state)
+        if state in self.way:
+            # The run has gone back, so the states since its earlier visit were a loop.
+            self.way = self.way[: self.way.index(state)]
+        self.way = [*self.way, state]
+        self.done = 0
+        self.retries = 0
+        self.transcript = ""
+
     def _finish(self, event: Event) -> None:
         place = (event["state"], event["step"])
         self.baseline = ""
         if event.get("failure"):
             return
+        # An outdated check may be run again out of turn, and that is no progress.
         if place == (self.state, self.done + 1):
             self.done += 1
         self.rolled_back = event["step"] == ROLLBACK
@@ -91,12 +119,19 @@ class Position:
         if "answer" in event:
             self.answers[event["answer"]] = place
         if "role" in event:
-            # What a check leaves in the tree, such as its report, does not outdate the checks before it.
-            self.trees = {at: event["after"] if tree == event["before"] else tree for at, tree in self.trees.items()}
-        if event.get("role") == "observation":
+            self._keep_evidence(place, event)
+
+    def _keep_evidence(self, place: Place, event: Event) -> None:
+        # What a command leaves in the tree, such as its report, does not outdate the checks before it.
+        for earlier, tree in self.trees.items():
+            if tree == event["before"]:
+                self.trees[earlier] = event["after"]
+        if event["role"] == Role.OBSERVATION:
             self.observations.append(event)
-        elif "role" in event:
-            self.results[place], self.trees[place] = event, event["after"]
+        else:
+            self.results[place] = event
+            self.trees[place] = event["after"]
 
     def having(self, role: str) -> dict[Place, Event]:
+        """The latest run of each step in a role."""
         return {place: event for place, event in self.results.items() if event["role"] == role}

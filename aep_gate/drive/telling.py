@@ -1,9 +1,10 @@
 """A trail's events, and where a run stands, in words."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from aep_gate.drive.position import Position
+from aep_gate.drive.position import Position, Role
 from aep_gate.guard.runs import Event, Runs, Trail
 from aep_gate.verdict import Truth
 
@@ -17,47 +18,74 @@ _LINES = {
     "transition": "to {to}",
     "ended": "{status}: {reason}",
 }
-_NOT_TOLD = ("kind", "producer", "observed_at", "provenance")
-_PATHS_TOLD = 10
-
-
-class _Blank(dict[str, Any]):
-    def __missing__(self, key: str) -> str:
-        return ""
+# A record's line begins with its kind and its producer, and the trail has its own times.
+_FIELDS_NOT_SHOWN = ("kind", "producer", "observed_at", "provenance")
+_PATHS_SHOWN = 10
+_FINDINGS_SHOWN = 5
 
 
 def describe(event: Event) -> Iterator[tuple[str, str]]:
-    """What happened and the words for it. A step's records follow it, each on a line of its own."""
-    if event["event"] != "step":
-        text = _LINES.get(event["event"], "").format_map(_Blank(event)).strip()
-        text = ": ".join(filter(None, (text, event.get("detail"))))
-        yield event["event"], f"{text}  (rule: {event['rule']})".strip() if event.get("rule") else text
+    """What kind of thing happened, and the words for it. A step's records follow it, each on a line of its own."""
+    kind = event["event"]
+    if kind != "step":
+        yield kind, _event_line(event)
         return
-    changed = event.get("changed", ())
-    parts = (
-        f"step {event.get('step')} " + (f"failed: {event['failure']}" if event.get("failure") else "done"),
-        event.get("what"),
-        changed and f"wrote {', '.join(changed[:_PATHS_TOLD])}" + " and more" * (len(changed) > _PATHS_TOLD),
-        event.get("transcript") and f"transcript {event['transcript']}",
-    )
-    yield "step", "; ".join(filter(None, parts))
+    yield kind, _step_line(event)
     for record in event.get("records", ()):
-        fields = " ".join(f"{key}={value}" for key, value in record.items() if key not in _NOT_TOLD and value != [])
-        before = " (before the change)" * (event.get("role") == "red")
-        yield "record", f"{record['producer'].get('verifier')}: {record['kind']} {fields}{before}"
+        line = _record_line(record)
+        if event.get("role") == Role.RED:
+            line += " (before the change)"
+        yield "record", line
+
+
+def _event_line(event: Event) -> str:
+    # A field that the event lacks is left blank.
+    fields = defaultdict(str, event)
+    line = _LINES.get(event["event"], "").format_map(fields).strip()
+    if detail := event.get("detail"):
+        line = f"{line}: {detail}" if line else detail
+    if rule := event.get("rule"):
+        line = f"{line}  (rule: {rule})".strip()
+    return line
+
+
+def _step_line(event: Event) -> str:
+    outcome = f"failed: {event['failure']}" if event.get("failure") else "done"
+    parts = [f"step {event.get('step')} {outcome}"]
+    if event.get("what"):
+        parts.append(event["what"])
+    if changed := event.get("changed"):
+        more = " and more" if len(changed) > _PATHS_SHOWN else ""
+        parts.append(f"wrote {', '.join(changed[:_PATHS_SHOWN])}{more}")
+    if event.get("transcript"):
+        parts.append(f"transcript {event['transcript']}")
+    return "; ".join(parts)
+
+
+def _record_line(record: dict[str, Any]) -> str:
+    fields = [f"{key}={value}" for key, value in record.items() if key not in _FIELDS_NOT_SHOWN and value != []]
+    return f"{record['producer'].get('verifier')}: {record['kind']} {' '.join(fields)}"
 
 
 def summary(runs: Runs, trail: Trail) -> dict[str, Any]:
     position = Position.of(trail)
-    holder = runs.holder() if not position.ended and runs.current() == trail else None
-    ended = position.ended or ({} if holder else {"next": "aep-gate drive resume"})
+    started = position.started
+    ended = position.ended or {}
+    # A run with no end in its trail is either running, with its driver holding the lock, or was killed.
+    holder = runs.holder() if not ended and runs.current() == trail else None
+    was_killed = not ended and not holder
     return {
         "run": trail.id,
         "status": "running" if holder else position.status,
-        **{key: position.started[key] for key in ("task", "branch", "map", "workflow")},
+        "task": started["task"],
+        "branch": started["branch"],
+        "map": started["map"],
+        "workflow": started["workflow"],
         "state": position.state,
         "states": position.states,
-        **{key: ended.get(key, "") for key in ("reason", "rule", "next")},
+        "reason": ended.get("reason", ""),
+        "rule": ended.get("rule", ""),
+        "next": "aep-gate drive resume" if was_killed else ended.get("next", ""),
         "rows": ended.get("rows", []),
         "holder": holder or "",
         "directory": trail.folder,
@@ -66,10 +94,19 @@ def summary(runs: Runs, trail: Trail) -> dict[str, Any]:
 
 def summary_lines(shown: dict[str, Any]) -> Iterator[str]:
     yield f"Run {shown['run']} of task {shown['task']} is {shown['status']}, in state `{shown['state']}`."
-    facts = {"way": " -> ".join(shown["states"]), **{key: shown[key] for key in ("holder", "reason", "rule")}}
-    yield from (f"  {label + ':':<8}{value}" for label, value in facts.items() if value)
+    labelled = {
+        "way": " -> ".join(shown["states"]),
+        "holder": shown["holder"],
+        "reason": shown["reason"],
+        "rule": shown["rule"],
+    }
+    for label, value in labelled.items():
+        if value:
+            yield f"  {label + ':':<8}{value}"
     for row in shown["rows"]:
         yield f"  {Truth(row['truth']).mark} {row['requirement']}  [{row['source']}]"
-        yield from (f"      {text}" for text in (row["detail"], *row["findings"][:5]) if text)
+        for text in (row["detail"], *row["findings"][:_FINDINGS_SHOWN]):
+            if text:
+                yield f"      {text}"
     if shown["next"]:
         yield f"  next:   {shown['next']}"

@@ -1,7 +1,6 @@
 """A plan's outcome as rows: all that still stands between the work and its completion, and what was relaxed."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from aep_gate.documents.workflow import Workflow
@@ -22,30 +21,41 @@ class Outcome(NamedTuple):
 
 
 def goal(workflow: Workflow) -> str:
-    """Where a workflow has several terminal states, only `complete` merges."""
+    """The state in which work may merge: the only terminal one, or among several, the one named `complete`."""
     terminal = [name for name, state in workflow.states.items() if state.terminal]
     return terminal[0] if len(terminal) == 1 else "complete"
 
 
 def assess(plan: Plan, evidence: Evidence) -> Outcome:
     """Walks the workflow, then looks ahead along the rest of the way, so that every blocker shows at once."""
+    workflow = plan.workflow
+    end = goal(workflow)
     start = Execution.start(plan, evidence)
     reached = start.advance()
-    workflow, end = plan.workflow, goal(plan.workflow)
+    still_ahead = workflow.route(reached.state, end)[1:]
+
     rows: list[Row] = []
     here = start
-    for origin, to in pairwise((*reached.trail, *workflow.route(reached.state, end)[1:])):
-        rows += here.move(next(move for move in workflow.leaving[origin] if move.to == to)).rows
-        here = here.enter(to)
+    for state in (*reached.trail[1:], *still_ahead):
+        rows += here.move(workflow.transition(here.state, state)).rows
+        here = here.enter(state)
     rows += here.completion
-    if not (reached.state == end and reached.is_complete) and (
-        here.state != end or not any(row.blocks for row in rows)
-    ):
+
+    is_finished = reached.state == end and reached.is_complete
+    rows_say_why_not = here.state == end and any(row.blocks for row in rows)
+    if not is_finished and not rows_say_why_not:
         detail = f"it goes {' -> '.join(reached.trail)}, and only the terminal state `{end}` merges"
         rows.append(Row(f"workflow {workflow.id} reaches {end}", Truth.FALSE, GATE, detail, id="workflow-complete"))
-    # The guard of a way back holds because something failed, and that is no tick.
-    ways_back = {Origin.of_transition(a, b) for a, b in pairwise(reached.trail[-2:]) if b in reached.trail[:-1]}
-    return Outcome(reached, [row for row in rows if row.blocks or row.origin not in ways_back])
+    return Outcome(reached, _without_the_way_back(rows, reached.trail))
+
+
+def _without_the_way_back(rows: list[Row], trail: Sequence[str]) -> list[Row]:
+    """A transition back to an earlier state is allowed when a check fails. Its guard is not a met requirement."""
+    *earlier, last = trail
+    if last not in earlier:
+        return rows
+    way_back = Origin.of_transition(earlier[-1], last)
+    return [row for row in rows if row.blocks or row.origin != way_back]
 
 
 def relaxations(planned: Planned, outcome: Outcome, evidence: Evidence) -> Iterator[str]:
@@ -53,31 +63,61 @@ def relaxations(planned: Planned, outcome: Outcome, evidence: Evidence) -> Itera
     plan, undeclared = planned
     if plan is undeclared:
         return
+    declarations = ", ".join(_declarations(plan, undeclared))
+    for effect in _effects(outcome, assess(undeclared, evidence)):
+        yield f"declaring {declarations} {effect}"
+
+
+def _declarations(plan: Plan, undeclared: Plan) -> Iterator[str]:
+    """What the task says that the gate would not have assumed."""
     task = plan.task
-    said = [f"kind {task.kind}"] if task.kind != undeclared.task.kind else []
-    said += [
-        f"{path}: {str(value).lower()}"
-        for path, value in task.constraints.facts.items()
-        if undeclared.facts.get(path) != plan.facts[path]
-    ]
-    said += [f"subject {task.subject}"] if task.subject else []
-    said += [f"removing {name}" for name in task.principle_overrides.remove]
-    without = assess(undeclared, evidence)
-    in_force = {principle.id for principle in plan.principles}
-    before = {(row.origin, row.requirement): row for row in without.rows if not row.advisory}
-    pairs = [(before[key], row) for row in outcome.rows if (key := (row.origin, row.requirement)) in before]
-    effects = [f"switches off principle {each.id}" for each in undeclared.principles if each.id not in in_force]
-    switched_off = [new for old, new in pairs if new.is_switched_off and not new.advisory and not old.is_switched_off]
-    effects += [f"switches off `{row.requirement}`" for row in switched_off]
-    met = [new for old, new in pairs if old.blocks and not new.blocks and not new.is_conditional]
-    effects = effects or [f"meets `{row.requirement}`" for row in met]
-    opened = any(old.blocks and not new.blocks for old, new in pairs)
-    if not effects and outcome.complete and not without.complete and not opened:
-        effects = ["opens another way through the workflow"]
-    yield from (f"declaring {', '.join(said)} {effect}" for effect in effects)
+    if task.kind != undeclared.task.kind:
+        yield f"kind {task.kind}"
+    for path, value in task.constraints.facts.items():
+        if undeclared.facts.get(path) != plan.facts[path]:
+            yield f"{path}: {str(value).lower()}"
+    if task.subject:
+        yield f"subject {task.subject}"
+    for name in task.principle_overrides.remove:
+        yield f"removing {name}"
+
+
+def _effects(declared: Outcome, undeclared: Outcome) -> list[str]:
+    """How the declarations make the outcome easier. Only the most direct kind of effect is listed."""
+    in_force = {principle.id for principle in declared.execution.plan.principles}
+    pairs = _same_requirements(undeclared.rows, declared.rows)
+
+    switched_off = []
+    for principle in undeclared.execution.plan.principles:
+        if principle.id not in in_force:
+            switched_off.append(f"switches off principle {principle.id}")
+    for old, new in pairs:
+        if new.is_switched_off and not new.advisory and not old.is_switched_off:
+            switched_off.append(f"switches off `{new.requirement}`")
+    if switched_off:
+        return switched_off
+
+    unblocked = [new for old, new in pairs if old.blocks and not new.blocks]
+    if unblocked:
+        # Declaring that a condition is true only brings in more requirements, so it relaxes nothing.
+        return [f"meets `{row.requirement}`" for row in unblocked if not row.is_conditional]
+    if declared.complete and not undeclared.complete:
+        return ["opens another way through the workflow"]
+    return []
+
+
+def _same_requirements(old_rows: Sequence[Row], new_rows: Sequence[Row]) -> list[tuple[Row, Row]]:
+    """Each new row whose requirement was binding before, after the old row that it corresponds to."""
+    binding = {(row.origin, row.requirement): row for row in old_rows if not row.advisory}
+    pairs = []
+    for new in new_rows:
+        if old := binding.get((new.origin, new.requirement)):
+            pairs.append((old, new))
+    return pairs
 
 
 def workflow_graph(workflow: Workflow, state: str | None = None) -> Graph:
     nodes = tuple((name, each.title) for name, each in workflow.states.items())
-    edges = tuple((move.origin, move.to) for move in workflow.transitions)
-    return Graph(f"Workflow {workflow.id}", nodes, edges, (state,) if state else ())
+    edges = tuple((each.origin, each.to) for each in workflow.transitions)
+    marked = (state,) if state else ()
+    return Graph(f"Workflow {workflow.id}", nodes, edges, marked)
