@@ -16,8 +16,10 @@ from support.weyaw import ACTIVE, ARCHIVE, GONE, OWN, TODO, decided, edited, eve
 W = f"{ACTIVE}/W-1"
 CONFIG = FORMATS["workspace-config"].example()
 RETIRED = {"status": "completed", "started_at": "2026-02-01", "completed_at": "2026-02-01", "reason": "Merged."}
-PHASES, ITEM = ".aw/roadmap/phases.json", ".aw/roadmap/items/discounts.json"
-GROUP, SESSION = ".aw/agents/g1/group.json", ".aw/agents/g1/sessions/s1/session.json"
+PHASES = ".aw/roadmap/phases.json"
+ITEM = ".aw/roadmap/items/discounts.json"
+GROUP = ".aw/agents/g1/group.json"
+SESSION = ".aw/agents/g1/sessions/s1/session.json"
 ROOT = ".aw/blueprint/spec-a.md"
 AROUND = {
     **task_files(),
@@ -32,15 +34,18 @@ WITH_OTHER = {"blueprint_candidates.1": OTHER, "events.2": event("recorded", blu
 
 
 def field(rule, name, path, accepted, refused, code):
+    """A case that sets one field of a format's example to an accepted value, and then to a refused one."""
     return edits(rule, name, {path: accepted}, {path: refused}, code)
 
 
 def edits(rule, name, accepted, refused, code):
+    """A case that edits several fields."""
     place = PLACES.get(name, f"{W}/{name}.json")
     return files(rule, {place: edited(name, accepted)}, {place: edited(name, refused)}, code)
 
 
 def files(rule, accepted, refused, code):
+    """A case that lays whole files over the valid workspace in `AROUND`."""
     return pytest.param(accepted, refused, code, id=rule)
 
 
@@ -53,7 +58,8 @@ def components(*links, heading="Components"):
 
 
 NESTED = {".aw/blueprint/spec-a/b.md": components("b/c.md"), ".aw/blueprint/spec-a/b/c.md": "# C\n"}
-TODOS, STEP = "plan.todos", "steps.1"
+TODOS = "plan.todos"
+STEP = "steps.1"
 # fmt: off
 RULES = [
     *(edits(f"envelope: {key} in {file}", file.removesuffix(".json"), {"unheard_of": 1}, {key: GONE}, "missing_field")
@@ -218,7 +224,10 @@ def test_another_tools_folder_is_left_alone(tmp_path):
 
 def test_values_of_any_type_give_problems_and_no_crash(tmp_path):
     def places(value, path=""):
-        members = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+        """The dotted path of every value inside this one."""
+        if not isinstance(value, dict | list):
+            return
+        members = value.items() if isinstance(value, dict) else enumerate(value)
         for key, inner in members:
             yield f"{path}{key}"
             yield from places(inner, f"{path}{key}.")
