@@ -6,7 +6,7 @@ from typing import Any
 
 from aep_gate.cli import memo, options, output, progress
 from aep_gate.documents.topics import meaning_of
-from aep_gate.forge.github.event import current_event
+from aep_gate.forge.detect import job_forge
 from aep_gate.gate.judge import judge, propose
 from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
@@ -65,9 +65,9 @@ def request_of(arguments: Namespace) -> Request:
 
 
 def run(arguments: Namespace) -> int:
-    request, event = request_of(arguments), current_event()
+    request, forge = request_of(arguments), job_forge()
     with progress.cleared():
-        verdict = judge(propose(Repository(), request, event), request, event)
+        verdict = judge(propose(Repository(), request, forge), request, forge)
     return answer(verdict, int(fails(verdict, arguments.fail_on)), arguments.format, every_row=arguments.all)
 
 
@@ -75,7 +75,7 @@ def answer(verdict: Verdict, status: int, form: str = "text", *, every_row: bool
     text = render(verdict, form, every_row=every_row) + "\n"
     print(text, end="")
     if verdict.lasting:
-        memo.remember(text, status)
+        memo.remember(text, status, passes=verdict.remembered)
     return status
 
 

@@ -68,7 +68,7 @@ def find_course(branch: Branch, named: str | None) -> Course:
 def _find_step_map(branch: Branch, workflow: Workflow, named: str | None) -> StepMap:
     """The named one, or else the one that `check` would take its commands from."""
     shelf = branch.rules.book.step_maps
-    hint = f"put one under .engineering/drivers/ on {branch.proposal.span.rules.name}, which holds the rules"
+    hint = f"put one under .engineering/drivers/ on {branch.proposal.commits.rules.name}, which holds the rules"
     hint += ", or pass --rules"
     if named:
         if step_map := shelf.get(named):

@@ -90,7 +90,7 @@ def _check_can_run(part: _Part, branch: Branch) -> Iterator[Problem]:
     if isinstance(step, CommandStep) and step.output and not _is_a_file_name(step.output):
         message = "`output` names a file in the run directory"
         yield part.problem("invalid_value", message, "write a name with no folder", "output")
-    if isinstance(step, OperatorStep) and not branch.proposal.allowed_signers.strip():
+    if isinstance(step, OperatorStep) and not branch.proposal.allowed_signers:
         message = "nobody can answer this operator step, because the rules have no signer"
         hint = "list the people who may sign in .engineering/allowed_signers"
         yield part.problem("unproducible", message, hint, "kind")

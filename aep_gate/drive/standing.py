@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -25,10 +26,9 @@ from aep_gate.gate.observations import Seen
 from aep_gate.gate.selection import Selection
 from aep_gate.gate.submit import asks_for_a_specification, evidence_for, for_task, trace_specifications
 from aep_gate.gate.work_plan_rows import review_work_plans
-from aep_gate.git.cache import Cache
 from aep_gate.guard.runs import Event, Trail, read_whole, write_whole
 from aep_gate.proofs.replay import Replay
-from aep_gate.runner.check_runner import Bench
+from aep_gate.runner.check_runner import CheckRunner, Terms, open_runner
 from aep_gate.runner.checks import Check
 from aep_gate.verdict import GATE, Finding, Row, Topic, Truth
 
@@ -63,10 +63,10 @@ def _seen(trail: Trail, event: Event) -> Seen:
     return Seen(name, (kind, suite), Result.load(result), _records(event), command, output)
 
 
-def bench_for(branch: Branch, checks: Sequence[Check]) -> Bench:
+def bench_for(branch: Branch, checks: Sequence[Check]) -> AbstractContextManager[CheckRunner]:
     """For the trees other than the work tree: the red one, and the base."""
-    cache, task = Cache(branch.repository.common_dir), branch.proposal.binding.source.data
-    return Bench(branch.repository, checks, cache, task=task, timeout=branch.rules.config.timeout)
+    terms = Terms(checks, branch.proposal.binding.source.data, branch.rules.config.timeout)
+    return open_runner(branch.repository, terms)
 
 
 class Standing:
@@ -108,7 +108,7 @@ class Standing:
         observed.replay = self._final_replay(observed) or observed.replay
         if observed.on_head.files and any_settled_by(Settler.BASE_TESTS, self.topics):
             with bench_for(branch, checks) as bench:
-                base = red.on_the_base(bench, checks, branch.proposal.span.base.commit)
+                base = red.on_the_base(bench, checks, branch.proposal.commits.base.commit)
             observed.compare_with_base(base)
         observed.measure_coverage(branch.proposal.change, branch.rules)
         observed.facts.update(review_work_plans(branch.proposal, branch.rules).facts)

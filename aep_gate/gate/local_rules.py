@@ -112,7 +112,7 @@ class LocalRules:
             return self._resolve(tasks.read(binding.source.path))
         if has_default_task:
             return self._resolve(tasks.read(project.task_path))
-        plans = resolve_plans(project, binding, proposal.paths, (), ())
+        plans = resolve_plans(project, binding, proposal.paths, (), (), proposal.submodules)
         if plans.problems:
             raise InvalidError(plans.problems)
         return plans.strictest

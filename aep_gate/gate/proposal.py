@@ -1,18 +1,22 @@
 """A change as its author proposes it: its files, its task, and the digest that approvals are bound to."""
 
+from datetime import datetime
 from functools import cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
-from aep_gate.documents.project import SIGNED, SIGNERS, Project
+from aep_gate.documents.project import SIGNED, Project
 from aep_gate.documents.work import Tasks
 from aep_gate.errors import GateError
 from aep_gate.gate import paths
-from aep_gate.gate.commit_range import Span, project_at, span_between
+from aep_gate.gate.commit_range import CommitRange, project_at, range_between
 from aep_gate.gate.task_binding import Binding, bind, with_work_plans
+from aep_gate.git.branches import Ref
 from aep_gate.git.change import Change, FileChange
-from aep_gate.git.objects import FILE, Snapshot
-from aep_gate.git.repository import Ref, Repository
+from aep_gate.git.errors import ConflictError
+from aep_gate.git.objects import FILE, SUBMODULE, Snapshot
+from aep_gate.git.repository import Repository
+from aep_gate.signing.signers import AllowedSigners, signs_as, why_not_accepted
 from aep_gate.workplans.folders import TaskFolders
 
 if TYPE_CHECKING:
@@ -32,28 +36,33 @@ def is_signed_path(path: str) -> bool:
 
 
 class Proposal:
-    def __init__(self, repository: Repository, span: Span, task: str | None = None) -> None:
+    def __init__(self, repository: Repository, commits: CommitRange, task: str | None, now: datetime) -> None:
+        self._now = now
         self.repository = repository
-        self.span = span
+        self.commits = commits
         self._named_task = task
-        self.trusted = span.trusted
-        self.base = repository.snapshot(span.base.commit)
-        self.landed = repository.snapshot(span.landed)
-        self.change = Change(repository, span.merge_base, span.head.commit)
+        self.trusted = commits.trusted
+        self.base = repository.snapshot(commits.base.commit)
+        self.landed = repository.snapshot(commits.landed)
+        self.change = Change(repository, commits.merge_base, commits.head.commit)
         # What the merge does to the base's tip. It differs from the change where the base has moved a file.
         self.effect = (
-            self.change if span.landed == span.head.commit else Change(repository, span.base.commit, span.landed)
+            self.change
+            if commits.landed == commits.head.commit
+            else Change(repository, commits.base.commit, commits.landed)
         )
 
     def as_of(self, commit: str) -> "Proposal":
         """The same branch at another commit, such as the one that a reviewer saw."""
-        span, head = self.span, Ref(commit, self.span.head.name)
+        commits, head = self.commits, Ref(commit, self.commits.head.name)
         try:
-            other = span_between(self.repository, span.base, head, span.rules, span.trusted)
-        except GateError:
-            merge_base = self.repository.merge_base(span.base.commit, commit)
-            other = span._replace(base=Ref(merge_base, span.base.name), head=head, merge_base=merge_base, landed=commit)
-        return Proposal(self.repository, other, self._named_task)
+            other = range_between(self.repository, commits.base, head, commits.rules, commits.trusted)
+        except ConflictError:
+            merge_base = self.repository.merge_base(commits.base.commit, commit)
+            other = commits._replace(
+                base=Ref(merge_base, commits.base.name), head=head, merge_base=merge_base, landed=commit
+            )
+        return Proposal(self.repository, other, self._named_task, self._now)
 
     @cached_property
     def is_adoption(self) -> bool:
@@ -61,7 +70,7 @@ class Proposal:
 
     @cached_property
     def _own_rules(self) -> Project:
-        return project_at(self.repository, self.span.landed)
+        return project_at(self.repository, self.commits.landed)
 
     @cached_property
     def rule_changes(self) -> list[str]:
@@ -86,14 +95,14 @@ class Proposal:
         return list(dict.fromkeys(s.path for s in sides if paths.runs_the_gate(s.path, self.change.content(s))))
 
     @cached_property
-    def allowed_signers(self) -> bytes:
-        return self.standing_rules.tree.read(SIGNERS) or b""
+    def allowed_signers(self) -> AllowedSigners:
+        return AllowedSigners.of(self.standing_rules.tree, self._now)
 
     @cached_property
     def signatures(self) -> Signatures:
         valid, faults, outside = [], [], set[str]()
         for file in (file for file in self.change.files if all(map(is_signed_path, file.paths))):
-            from aep_gate.signing.records import namespace, read_signed, signs_as
+            from aep_gate.signing.records import read_signed
 
             try:
                 # What a file held before matters only when it is deleted.
@@ -102,7 +111,8 @@ class Proposal:
                     raise GateError("it is not a plain file")
                 record = read_signed(side.path, self.change.content(side))
                 if not signs_as(record, self.allowed_signers, [record.statement.signer]):
-                    who = f"{record.statement.signer} in namespace {namespace(record.statement)}"
+                    who = f"{record.statement.signer} in namespace {record.namespace}"
+                    who += why_not_accepted(record, self.allowed_signers)
                     raise GateError(f"the signature is not one that the rules' allowed_signers accepts for {who}")
             except GateError as error:
                 faults += [f"{file.new.path} is claimed, not observed: {error.message}"] if file.new else []
@@ -123,6 +133,12 @@ class Proposal:
         return [path for path in every if path not in self.signatures.outside]
 
     @cached_property
+    def submodules(self) -> frozenset[str]:
+        """Those of its paths that are submodules, before or after."""
+        sides = (side for file in (*self.change.files, *self.effect.files) for side in file)
+        return frozenset(side.path for side in sides if side and side.mode == SUBMODULE)
+
+    @cached_property
     def tasks(self) -> Tasks:
         return Tasks(self.landed, self.proposed)
 
@@ -130,16 +146,19 @@ class Proposal:
     def folders(self) -> TaskFolders:
         return TaskFolders(self.repository.objects, self.base, self.landed, self.paths)
 
+    def _is_a_task(self, name: str) -> bool:
+        return name in self.tasks.by_id or self.folders.exists(name)
+
     @cached_property
     def binding(self) -> Binding:
-        trailers = self.repository.trailers(self.span.base.commit, self.span.head.commit)
-        branch = self.span.head.name
+        trailers = self.repository.trailers(self.commits.base.commit, self.commits.head.commit, self._is_a_task)
+        branch = self.commits.head.name
         binding = bind(self.tasks, self.folders, self._named_task, trailers, self.paths, branch)
         return with_work_plans(binding, self.tasks, self.folders, self.paths, branch)
 
     @cached_property
     def authors(self) -> dict[str, str]:
-        return self.repository.authors(self.span.base.commit, self.span.head.commit, SIGNED)
+        return self.repository.authors(self.commits.base.commit, self.commits.head.commit, SIGNED)
 
     @cached_property
     def digest(self) -> str:

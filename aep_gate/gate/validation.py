@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from aep_gate.documents.no_effect import warnings_for
 from aep_gate.documents.project import Project
 from aep_gate.documents.rulebook import Layer, Rulebook
 from aep_gate.documents.shelf import BUILT_IN
@@ -70,7 +71,7 @@ def _of_project(project: Project) -> Validation:
     book = project.book
     tasks = Tasks(project.tree, project)
     store = Store.of(project.tree, project)
-    problems = {*project.problems, *tasks.check(book, tasks.paths), *store.check(book)}
+    problems = {*project.problems, *tasks.check(book, tasks.paths), *store.check(book), *warnings_for(project)}
     # One manifest declares many artifacts.
     artifact_files = {entry.source.path for entry in store.entries.values()}
     places = (*project.rule_places, project.task_path, project.manifest_path, WORKSPACE)
