@@ -130,7 +130,8 @@ ACCEPTED = [
 def problems_in(root, files):
     write(root / ".engineering", files)
     project = open_project(Folder(str(root)), str(root))
-    tasks, store = Tasks(project.tree, project), Store.of(project.tree, project)
+    tasks = Tasks(project.tree, project)
+    store = Store.of(project.tree, project)
     return [*project.problems, *tasks.check(project.book, tasks.paths), *store.check(project.book)]
 
 

@@ -8,7 +8,8 @@ from aep_gate.documents.catalogue import CATALOGUE, Settler
 from aep_gate.documents.topics import concerns_a_specification, look_up, meaning_of, needs_a_specification
 from aep_gate.verdict import Topic, TopicKind
 
-fact, evidence = Topic.fact, Topic.evidence
+fact = Topic.fact
+evidence = Topic.evidence
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,8 @@ def test_part_of_a_word_means_nothing(path):
 
 
 def test_a_review_of_a_specification_concerns_it_without_asking_the_author_for_one():
-    review, artifact = Topic(TopicKind.REVIEW, "specification"), Topic(TopicKind.ARTIFACT, "specification")
+    review = Topic(TopicKind.REVIEW, "specification")
+    artifact = Topic(TopicKind.ARTIFACT, "specification")
     assert [concerns_a_specification(each) for each in (review, artifact)] == [True, True]
     assert [needs_a_specification(each) for each in (review, artifact)] == [False, True]
 

@@ -6,7 +6,8 @@ from aep_gate.documents.step_map import StepEvidence
 from aep_gate.gate.supply import Supply, missing_step
 from aep_gate.verdict import Topic, TopicKind
 
-fact, evidence = Topic.fact, Topic.evidence
+fact = Topic.fact
+evidence = Topic.evidence
 
 
 def step(kind="test_result", verifier="test-runner", **more):

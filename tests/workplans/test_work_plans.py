@@ -1,4 +1,4 @@
-"""The gate holds a branch to its plan."""
+"""The gate holds a branch to its work plan."""
 
 import json
 import re
@@ -13,12 +13,10 @@ from support.weyaw import ACTIVE, ARCHIVE, GONE, OWN, TODO, decided, edited, tas
 W = f"{ACTIVE}/W-1"
 STRAY = {"other.py": "X = 1\n"}
 NOT_BEGUN = {"execution": None, "verify": None}
-STRAYS, STEPS, PASSED, RISKS = (
-    "plan.stray_files == 0",
-    "plan.steps.open == 0",
-    "verify.passed",
-    "verify.open_risks == 0",
-)
+STRAYS = "plan.stray_files == 0"
+STEPS = "plan.steps.open == 0"
+PASSED = "verify.passed"
+RISKS = "verify.open_risks == 0"
 EXAMPLE = Path(__file__).parents[2] / "examples/weyaw"
 
 
@@ -47,7 +45,9 @@ def test_the_example(tmp_path):
     assert "Plan SHOP-7" in picture
     assert '["Apply the discount' in picture
 
-    folder, risk, good = f"{ACTIVE}/SHOP-7", ["Rounding is untested"], repo.head
+    folder = f"{ACTIVE}/SHOP-7"
+    risk = ["Rounding is untested"]
+    good = repo.head
     twins = {
         STRAYS: {"shipping.py": "RATE = 5\n"},
         RISKS: {f"{folder}/verify.json": edited("verify", {"open_risks": risk})},
