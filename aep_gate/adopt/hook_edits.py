@@ -9,7 +9,8 @@ import yaml
 from tomlkit.items import Array
 
 from aep_gate.adopt.hooks import STAGES, HookConfig
-from aep_gate.documents.yaml_reader import YamlError, read_yaml
+from aep_gate.documents.yaml_errors import YamlError
+from aep_gate.documents.yaml_reader import read_yaml
 
 _REPOS = re.compile(r"""(?m)^\ufeff?["']?repos["']?[ \t]*:([ \t]*\[[ \t]*\])?.*\n""")
 # The list runs to the next line that starts a key or ends the document.

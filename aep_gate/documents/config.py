@@ -12,7 +12,8 @@ from aep_gate.documents.step_map import Words
 from aep_gate.documents.tool_patterns import ToolPatterns
 from aep_gate.documents.typed_lists import Agents, Branches, People
 from aep_gate.documents.vocabulary import TaskKind
-from aep_gate.documents.yaml_reader import YamlError, read_yaml
+from aep_gate.documents.yaml_errors import YamlError
+from aep_gate.documents.yaml_reader import read_yaml
 
 DEFAULT_PROFILE = "gate.standard"
 

@@ -38,4 +38,16 @@ class Lifecycle(Model):
 
     @property
     def statuses(self) -> set[str]:
-        return {self.initial, *self.transitions, *(to for moves in self.transitions.values() for to in moves)}
+        found = {self.initial, *self.transitions}
+        for targets in self.transitions.values():
+            found.update(targets)
+        return found
+
+    def evidence_kinds(self) -> set[str]:
+        """The kinds of record that its statuses ask for, and their direct alternatives."""
+        kinds: set[str] = set()
+        for requirements in self.requires.values():
+            for needed in requirements:
+                kinds.add(needed.evidence)
+                kinds.update(alternative.evidence for alternative in needed.alternatives)
+        return kinds

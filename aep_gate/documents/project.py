@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import TypeVar
 
 from aep_gate.documents.config import DEFAULT_PROFILE, NO_CONFIG, GateConfig, ProjectFile, is_another_tools
-from aep_gate.documents.crosscheck import check_reference, crosscheck
+from aep_gate.documents.crosscheck import crosscheck
 from aep_gate.documents.files import YAML_ENDINGS, Tree, sources
 from aep_gate.documents.key_files import revocation_problems
 from aep_gate.documents.model import Model
 from aep_gate.documents.parsing import Parsed, parse
+from aep_gate.documents.references import check_reference
 from aep_gate.documents.rulebook import FOLDERS, Layer, Rulebook
 from aep_gate.documents.source import Source
 from aep_gate.documents.structure import check_command
