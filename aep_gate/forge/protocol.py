@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 from aep_gate.errors import GateError
 from aep_gate.forge.change import ProposedChange
-from aep_gate.forge.reviews import PullRequest, Unread
 from aep_gate.git.remotes import Access
+from aep_gate.trust.reviews import PullRequest, Unread
 
 
 class ForgeError(GateError):

@@ -20,12 +20,13 @@ from aep_gate.documents.project import HOME, SIGNED
 from aep_gate.documents.protocol import Protocol
 from aep_gate.documents.records import Records, read_records
 from aep_gate.documents.source import Source, suggest
+from aep_gate.documents.statements import SignedFile
 from aep_gate.documents.step_map import StepMap
 from aep_gate.documents.store import Store
 from aep_gate.documents.task import Task
 from aep_gate.documents.workflow import Workflow
 from aep_gate.errors import GateError
-from aep_gate.signing.records import SignedFile, read_signed
+from aep_gate.signing.records import read_signed
 from aep_gate.verdict import Problem
 from aep_gate.workplans.file_formats import WEYAW_FORMATS
 

@@ -10,14 +10,15 @@ from aep_gate.documents.records import Approval, Producer, Record, Review, Revie
 from aep_gate.documents.source import Source
 from aep_gate.errors import GateError
 from aep_gate.forge.protocol import BranchHistory, Forge
-from aep_gate.forge.reviews import Decision, Unread, WhyUnread
 from aep_gate.gate import trust
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.trust import Person
 from aep_gate.trust.fold import make
+from aep_gate.trust.reviews import Decision, Unread, WhyUnread
 
 if TYPE_CHECKING:
-    from aep_gate.signing.records import Signed, Waiver
+    from aep_gate.documents.statements import Waiver
+    from aep_gate.signing.records import Signed
 
 
 @dataclass

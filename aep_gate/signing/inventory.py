@@ -7,10 +7,11 @@ from typing import NamedTuple
 from aep_gate.documents.parsing import parse
 from aep_gate.documents.records import Record, Records
 from aep_gate.documents.source import Source
+from aep_gate.documents.statements import Statement
 from aep_gate.documents.times import Instant
 from aep_gate.engine.projection import outcome, result
 from aep_gate.errors import GateError
-from aep_gate.signing.records import FORMAT, Statement, read_signed
+from aep_gate.signing.records import FORMAT, read_signed
 from aep_gate.signing.signers import AllowedSigners, signs_as
 
 _SUBJECTS = (

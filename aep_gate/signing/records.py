@@ -3,16 +3,13 @@
 import re
 import textwrap
 from hashlib import sha256
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import NamedTuple
 
 import yaml
-from pydantic import ConfigDict, Field, RootModel
 
-from aep_gate.documents.identifiers import ArtifactId, Digest, Kebab, ToolName
-from aep_gate.documents.model import Model, Text
 from aep_gate.documents.parsing import parse
 from aep_gate.documents.source import Source
-from aep_gate.documents.times import When
+from aep_gate.documents.statements import Attestation, SignedFile, Statement, Waiver
 from aep_gate.errors import GateError
 from aep_gate.signing.ssh_keygen import ssh_keygen
 
@@ -23,53 +20,6 @@ _SIGNATURE = re.compile(
     rb"signature: \|\n(  -----BEGIN SSH SIGNATURE-----\n"
     rb"(?:  [A-Za-z0-9+/=]{1,76}\n){1,200}  -----END SSH SIGNATURE-----)\n?"
 )
-
-
-class _Statement(Model):
-    format: Literal["aep-gate.signed/1"]
-    signer: Text
-    signed_at: When
-
-
-class ChangeApproval(_Statement):
-    """A person approves a change, or grants it one named approval."""
-
-    type: Literal["approval"]
-    digest: Digest
-    approval: Kebab | None = None
-
-
-class ArtifactApproval(_Statement):
-    type: Literal["artifact-approval"]
-    artifact: ArtifactId
-    digest: Digest
-
-
-class Waiver(_Statement):
-    type: Literal["waiver"]
-    digest: Digest
-    waives: Text
-    reason: Text
-    expires: When
-
-
-class Attestation(_Statement):
-    """Records that were made elsewhere, such as a hardware test, bound to the tree that they describe."""
-
-    type: Literal["attestation"]
-    tree: Digest
-    verifier: ToolName
-    records: Text
-    """The evidence file, as text."""
-
-
-Statement = ChangeApproval | ArtifactApproval | Waiver | Attestation
-
-
-class SignedFile(RootModel[Any]):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    root: Annotated[Statement, Field(discriminator="type")]
 
 
 def _namespace(statement: Statement) -> str:

@@ -5,7 +5,7 @@ import pytest
 from aep_gate.forge.change import Occasion, ProposedChange
 from aep_gate.forge.detect import checkout_forge, job_forge
 from aep_gate.forge.protocol import BranchHistory
-from aep_gate.forge.reviews import Account, Decision, PullRequest, Review, WhyUnread
+from aep_gate.trust.reviews import Account, Decision, PullRequest, Review, WhyUnread
 from support.github import TOKEN
 
 HEAD = "1" * 40

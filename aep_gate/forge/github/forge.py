@@ -8,7 +8,7 @@ from aep_gate.forge.github.environment import Job
 from aep_gate.forge.github.event import read_event, trunk_of
 from aep_gate.forge.github.publish import GitHubPublisher
 from aep_gate.forge.protocol import BranchHistory, ForgeError
-from aep_gate.forge.reviews import PullRequest, Unread, WhyUnread
+from aep_gate.trust.reviews import PullRequest, Unread, WhyUnread
 
 
 class GitHub:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from aep_gate.forge.github.client import ApiError, Client
 from aep_gate.forge.protocol import BranchHistory
-from aep_gate.forge.reviews import Account, Decision, PullRequest, Review
+from aep_gate.trust.reviews import Account, Decision, PullRequest, Review
 
 _DECISIONS = {"APPROVED": Decision.APPROVED, "CHANGES_REQUESTED": Decision.CHANGES_REQUESTED}
 _MOST_COMMITS_LISTED = 250
