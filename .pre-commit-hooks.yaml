@@ -23,6 +23,7 @@
   stages: [pre-push]
   always_run: true
   pass_filenames: false
+  verbose: true
 - id: aep-gate-merge
   name: aep-gate merge
   description: Stops a merge of incomplete work into the base.

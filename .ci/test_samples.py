@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from aep_gate.errors import GateError
-from aep_gate.runner.checks import read_report
+from aep_gate.formats.reports import read_report
 
 SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "samples"
 TREE, PASSKEYS = SAMPLES / "aep/tree", SAMPLES / "aep/examples/development-passkeys"
@@ -36,7 +36,7 @@ def outcome(form, path):
         assert str(path) in error.message
         return "refused"
     passed, failed, skipped = map(result.count, ("passed", "failed", "skipped"))
-    if result.fault or (form == "junit" and not passed + failed):
+    if result.doubt or (form == "junit" and not passed + failed):
         return "unobserved"
     if form == "junit":
         is_header = result.cases[-1].name == "the report's header"

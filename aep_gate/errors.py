@@ -8,3 +8,7 @@ class GateError(Exception):
         super().__init__(message)
         self.message = message
         self.hint = hint
+
+
+class ReportError(GateError):
+    """A step's report cannot be read. The message may quote it, so it is never sent to a forge."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from aep_gate.errors import GateError
@@ -53,6 +53,10 @@ class Finding(NamedTuple):
     message: str
     path: str = ""
     line: int = 0
+    name: str = ""
+    """Of the test that it is about, as the source spells it."""
+    is_from_a_step: bool = False
+    """Whether its words may hold something that a step printed, which may be a secret."""
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path
@@ -131,6 +135,27 @@ GATE = Origin(OriginKind.GATE)
 COMPLETION = Origin(OriginKind.COMPLETION)
 
 
+class Actor(Enum):
+    """Who can take a next step."""
+
+    AUTHOR = auto()
+    PERSON = auto()
+    """Someone other than the author."""
+    GATE = auto()
+    """Whoever runs the gate or keeps its set-up."""
+
+
+class NextStep(NamedTuple):
+    actor: Actor
+    command: str
+    remark: str = ""
+    only_checks_again: bool = False
+    """Whether the command is `aep-gate check`, so that all the advice is in the remark."""
+
+    def __str__(self) -> str:
+        return f"{self.command}  # {self.remark}" if self.remark else self.command
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """One requirement and whether it holds."""
@@ -139,7 +164,9 @@ class Row:
     truth: Truth
     origin: Origin
     detail: str = ""
-    next: str = ""
+    printed: str = ""
+    """More detail, in words that come from a step. It is never sent to a forge."""
+    next: NextStep | None = None
     id: str = ""
     """What a waiver names: the principle, or the gate row's own id."""
     advisory: bool = False
@@ -160,6 +187,11 @@ class Row:
     def source(self) -> str:
         """The origin as reports print it."""
         return str(self.origin)
+
+    @property
+    def seen(self) -> str:
+        """All the detail."""
+        return "; ".join(text for text in (self.detail, self.printed) if text)
 
     @property
     def blocks(self) -> bool:
@@ -235,6 +267,7 @@ class Verdict:
     profiles: tuple[str, ...]
     state: str
     base: str
+    base_commit: str
     head: str
     rules: str
     diff: Diff
@@ -248,8 +281,8 @@ class Verdict:
     graphs: tuple[Graph, ...] = ()
     remembered: tuple[str, ...] = ()
     """The keys of the remembered passes that stood in for runs."""
-    lasting: bool = False
-    """Whether the same commits are sure to get the same verdict again, so that it may be cached."""
+    is_cacheable: bool = False
+    """Whether the same commits are sure to get the same verdict again."""
 
     @property
     def blockers(self) -> list[Row]:

@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["aep_gate"]):
     from aep_gate.documents.work import Tasks
     from aep_gate.errors import GateError
     from aep_gate.formats import coverage, junit, sarif
-    from aep_gate.proofs.specification import items
+    from aep_gate.proofs.tracing import items
     from aep_gate.signing.records import read_signed
 
 PLACES = [*(f"{folder}/a.yaml" for folder in FOLDERS.values()), "gate.yaml", "task.yaml", "artifacts.yaml"]

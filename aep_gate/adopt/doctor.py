@@ -10,17 +10,14 @@ from aep_gate.adopt.origin import PLACEHOLDER
 from aep_gate.adopt.programs import missing_programs
 from aep_gate.adopt.survey import Survey
 from aep_gate.documents.key_files import signer_problems
-from aep_gate.documents.model import Facts
 from aep_gate.documents.no_effect import warnings_for
 from aep_gate.documents.project import HOME, SIGNERS, Project
-from aep_gate.documents.source import Source
-from aep_gate.documents.task import Objective, Task
-from aep_gate.documents.topics import needs_checks
 from aep_gate.documents.work import Tasks
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
-from aep_gate.gate.rules_source import open_project
-from aep_gate.gate.selection import select
+from aep_gate.gate.plans import plans_of_any_change
+from aep_gate.gate.project_files import open_project
+from aep_gate.gate.selection import select, workflows_with_checks
 from aep_gate.git.repository import Repository
 from aep_gate.report.summary import count, first
 from aep_gate.verdict import errors
@@ -63,7 +60,7 @@ def _history(repository: Repository, project: Project) -> Diagnosis:
 
 
 def _rules(repository: Repository, project: Project, survey: Survey) -> Iterator[Diagnosis]:
-    of_floors = _plans_of_floors(project)
+    of_floors = plans_of_any_change(project)
     of_tasks = _plans_of_tasks(project)
     plans = of_floors + of_tasks
     profiles = dict.fromkeys(plan.profile.id for plan in plans)
@@ -74,22 +71,6 @@ def _rules(repository: Repository, project: Project, survey: Survey) -> Iterator
     yield from _satisfiable(project, levelled)
 
 
-def _plans_of_floors(project: Project) -> list[Plan]:
-    plans = [_plan_of_any_change(project, project.floor_profile, "feature", {})]
-    for rule in project.config.paths:
-        profile = rule.profile or project.floor_profile
-        plans.append(_plan_of_any_change(project, profile, rule.kind or "feature", rule.facts))
-    return plans
-
-
-def _plan_of_any_change(project: Project, profile: str, kind: str, facts: Facts) -> Plan:
-    merged = project.book.profile(profile)
-    protocol = merged.protocols[-1] if merged else ""
-    objective = Objective.model_construct(summary="any change")
-    task = Task.model_construct(id="change", kind=kind, objective=objective, protocol=protocol, profile=profile)
-    return resolve(project.book, task, Source("gate.yaml"), given={"change.code": True, **facts})
-
-
 def _plans_of_tasks(project: Project) -> list[Plan]:
     tasks = Tasks(project.tree, project)
     return [resolve(project.book, parsed.require(), parsed.source) for parsed in map(tasks.read, tasks.paths)]
@@ -97,8 +78,7 @@ def _plans_of_tasks(project: Project) -> list[Plan]:
 
 def _commands(project: Project, plans: list[Plan], survey: Survey) -> list[tuple[str, ...]]:
     """What the gate would start to judge these plans."""
-    workflows = dict.fromkeys(plan.workflow.id for plan in plans if needs_checks(plan.topics))
-    selection = select(project, workflows)
+    selection = select(project, workflows_with_checks(plans))
     commands = [check.step.run for check in (*selection.on_head, *selection.on_red)]
     if project.tree.under(SIGNERS):
         commands.append(("ssh-keygen",))

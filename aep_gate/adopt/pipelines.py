@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from aep_gate.adopt.survey import Survey
 from aep_gate.documents.patterns import matcher
-from aep_gate.gate.paths import CALLS_THE_GATE, may_run_the_gate
+from aep_gate.gate.pipelines import CALLS_THE_GATE, may_run_the_gate
 
 WORKFLOW = ".github/workflows/aep-gate.yml"
 _OWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")

@@ -12,8 +12,9 @@ from aep_gate.documents.patterns import matcher
 from aep_gate.documents.project import HOME, Project
 from aep_gate.documents.rulebook import Rulebook
 from aep_gate.documents.work import Tasks
-from aep_gate.gate.paths import floors, is_lock_file
+from aep_gate.gate.floors import floors
 from aep_gate.gate.plans import WORK_PLAN_PRINCIPLE
+from aep_gate.proofs.paths import is_lock_file
 from aep_gate.report.summary import first
 
 _CHECKS_PASS = "checks-pass"

@@ -19,8 +19,8 @@ from aep_gate.documents.key_files import lists_key, plain_text
 from aep_gate.documents.project import HOME, SIGNERS, Project
 from aep_gate.documents.source import suggest
 from aep_gate.errors import GateError
-from aep_gate.gate.commit_range import project_at
-from aep_gate.gate.rules_source import open_project
+from aep_gate.gate.project_files import open_project
+from aep_gate.gate.rules_source import project_at
 from aep_gate.gate.selection import step_maps
 from aep_gate.git import setup
 from aep_gate.git.repository import Repository

@@ -8,6 +8,7 @@ from typing import NoReturn
 from aep_gate.cli import check, output
 from aep_gate.errors import GateError
 from aep_gate.forge.detect import job_forge
+from aep_gate.gate.fail_on import FailOn, fails
 from aep_gate.gate.job import Job, Settings
 from aep_gate.report import escape, machine
 
@@ -35,7 +36,7 @@ def run(_: Namespace) -> int:
     job = Job(job_forge(), settings)
     try:
         with job.under_way():
-            fails = _judge(job, settings)
+            has_failed = _judge(job, settings)
     except GateError as error:
         if not settings.report_only:
             raise
@@ -43,7 +44,7 @@ def run(_: Namespace) -> int:
         return 0
     finally:
         _print_failed_writes(job)
-    if fails and not settings.report_only:
+    if has_failed and not settings.report_only:
         return 1
     if job.status_error:
         raise job.status_error
@@ -58,7 +59,7 @@ def _judge(job: Job, settings: Settings) -> bool:
     print(check.render(verdict, "text", every_row=arguments.all))
     print("\n".join(machine.annotations(verdict, "warning" if settings.report_only else "error")))
     job.publish(verdict)
-    return check.fails(verdict, arguments.fail_on)
+    return fails(verdict, FailOn(arguments.fail_on))
 
 
 def _input(name: str) -> str:

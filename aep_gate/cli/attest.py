@@ -2,14 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-import yaml
-
 from aep_gate.cli import signing
 from aep_gate.documents.files import read_file
-from aep_gate.documents.records import read_records
-from aep_gate.engine.projection import result
-from aep_gate.errors import GateError
-from aep_gate.gate import trust
+from aep_gate.gate import to_sign
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,23 +15,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     source = read_file(arguments.file)
-    records = read_records(source, arguments.at)
-    named = {arguments.verifier or record.producer.verifier for record in records}
-    verifier = named.pop() if len(named) == 1 else None
-    if not verifier:
-        raise GateError(f"{source.path} does not name exactly one verifier", "pass --verifier")
-    if not all(trust.as_observed(record, verifier) for record in records):
-        raise GateError("a review, an approval or a diff cannot be attested", "`aep-gate approve` speaks for a person")
     proposal = signing.proposal_of(arguments)
-    tree = proposal.unsigned_tree(proposal.repository.snapshot(proposal.commits.head.commit))
-    encoding = yaml.reader.Reader(source.data).encoding or "utf-8"
-    text = source.data.decode(encoding).removeprefix("\ufeff")
-    shown = [
-        f"verifier: {verifier}",
-        f"tree: {tree}",
-        *(f"{each.kind} of {each.observed_at}: {result(each)}" for each in records),
-    ]
-    if proposal.commits.landed != proposal.commits.head.commit:
-        shown.append(f"note: this counts only if that tree is what lands; merge {proposal.commits.base.name} in first")
-    fields = {"type": "attestation", "tree": tree, "verifier": verifier, "records": text}
-    return signing.write_record(arguments, proposal, fields, shown)
+    draft = to_sign.attestation(proposal, source, arguments.verifier, arguments.at)
+    return signing.write_record(arguments, proposal, draft)

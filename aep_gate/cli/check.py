@@ -1,20 +1,17 @@
 """`aep-gate check`"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from aep_gate.cli import memo, options, output, progress
-from aep_gate.documents.topics import meaning_of
 from aep_gate.forge.detect import job_forge
-from aep_gate.gate.judge import judge, propose
+from aep_gate.gate.fail_on import FailOn, fails
+from aep_gate.gate.judge import judge
 from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
-from aep_gate.verdict import Row, Truth, Verdict
-
-_INVALID = ("documents-valid", "task-valid")
-# What is false only until the work is finished, or until a person has looked at it.
-_UNFINISHED_ROWS = ("change-exists", "no-objection", "workflow-complete")
+from aep_gate.verdict import Verdict
 
 
 def _suite_and_glob(text: str) -> tuple[str, str]:
@@ -67,14 +64,14 @@ def request_of(arguments: Namespace) -> Request:
 def run(arguments: Namespace) -> int:
     request, forge = request_of(arguments), job_forge()
     with progress.cleared():
-        verdict = judge(propose(Repository(), request, forge), request, forge)
-    return answer(verdict, int(fails(verdict, arguments.fail_on)), arguments.format, every_row=arguments.all)
+        verdict = judge(Repository(), request, forge)
+    return answer(verdict, int(fails(verdict, FailOn(arguments.fail_on))), arguments.format, every_row=arguments.all)
 
 
 def answer(verdict: Verdict, status: int, form: str = "text", *, every_row: bool = False) -> int:
     text = render(verdict, form, every_row=every_row) + "\n"
     print(text, end="")
-    if verdict.lasting:
+    if verdict.is_cacheable:
         memo.remember(text, status, passes=verdict.remembered)
     return status
 
@@ -86,20 +83,9 @@ def render(verdict: Verdict, form: str, *, every_row: bool = False) -> str:
         return render_text(verdict, Screen(*output.screen()), every_row=every_row)
     from aep_gate.report import machine, markdown
 
-    return {"json": machine.render_json, "junit": machine.render_junit, "markdown": markdown.render_markdown}[form](
-        verdict
-    )
-
-
-def fails(verdict: Verdict, level: str) -> bool:
-    if level == "incomplete":
-        return not verdict.complete
-    return any(row.id in _INVALID or (level == "false" and _is_a_fault(row)) for row in verdict.blockers)
-
-
-def _is_a_fault(row: Row) -> bool:
-    wrong = [topic for topic, truth in row.topics if truth is Truth.FALSE]
-    is_unfinished = row.id in _UNFINISHED_ROWS or (
-        wrong and all(meaning_of(topic).false_is_unfinished for topic in wrong)
-    )
-    return row.truth is Truth.FALSE and not is_unfinished
+    renderers: dict[str, Callable[[Verdict], str]] = {
+        "json": machine.render_json,
+        "junit": machine.render_junit,
+        "markdown": markdown.render_markdown,
+    }
+    return renderers[form](verdict)

@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
 
 def _drive(arguments: Namespace) -> Trail:
     from aep_gate.drive import driver
-    from aep_gate.drive.branch import Terms
+    from aep_gate.drive.branch import RunOptions
 
     def clock() -> datetime:
         return arguments.at or datetime.now(UTC)
@@ -66,5 +66,5 @@ def _drive(arguments: Namespace) -> Trail:
     with progress.cleared():
         if arguments.action == "resume":
             return driver.resume(arguments.name, clock, tell, progress.watch)
-        terms = Terms(arguments.task, arguments.base, arguments.rules)
+        terms = RunOptions(arguments.task, arguments.base, arguments.rules)
         return driver.start(terms, arguments.map, dict(arguments.input), clock, tell, progress.watch)

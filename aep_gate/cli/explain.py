@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
     layout = None if arguments.root else find_layout(".")
     # Unless the options say where the task stands, the repository's run and signed approvals do.
     if layout and not (arguments.evidence or arguments.advance):
-        from aep_gate.drive.branch import as_it_stands
+        from aep_gate.drive.permissions import as_it_stands
 
         execution = as_it_stands(execution, layout, arguments.at)
     decision = authorize(execution, arguments.action)

@@ -4,6 +4,11 @@ Claude Code lets a call go ahead when its hook fails with any status but 2, so e
 """
 
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from aep_gate.git.layout import Layout
+    from aep_gate.guard.policy import Policy
 
 MAX_CALL_BYTES = 64 * 2**20
 
@@ -33,10 +38,17 @@ def _answer() -> int:
     if len(data) > MAX_CALL_BYTES:
         raise GateError(f"it is larger than {MAX_CALL_BYTES // 2**20} MiB")
     # Silence leaves the call to the user's own settings. An `allow` would skip their prompts.
-    if reason := judge_call(read_call(data)):
+    if reason := judge_call(read_call(data), _work_out_policy):
         decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
         print(json.dumps({"hookSpecificOutput": decision}), flush=True)
     return 0
+
+
+def _work_out_policy(layout: "Layout") -> "tuple[Policy, list[str]]":
+    """This loads all of the gate, so it is called only when the kept policy is out of date."""
+    from aep_gate.drive.permissions import policy_outside_a_step
+
+    return policy_outside_a_step(layout)
 
 
 if __name__ == "__main__":

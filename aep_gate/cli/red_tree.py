@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from aep_gate.cli import options, output
 from aep_gate.forge.detect import job_forge
-from aep_gate.gate.judge import propose
-from aep_gate.gate.red import BranchTests
+from aep_gate.gate.proposal import propose
 from aep_gate.git.repository import Repository
+from aep_gate.proofs.branch_tests import BranchTests
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,7 +16,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     proposal = propose(Repository(), options.change_of(arguments), job_forge())
-    tests = BranchTests(proposal, proposal.standing_rules.config)
+    tests = BranchTests(
+        proposal.repository,
+        proposal.commits.base.commit,
+        proposal.commits.landed,
+        proposal.effect,
+        proposal.rules.standing,
+    )
     commit = tests.red_commit()
     if arguments.format == "json":
         output.print_json({"commit": commit, "base": proposal.commits.base.commit, "changed_tests": tests.runnable()})

@@ -1,7 +1,7 @@
 """`aep-gate resolve`"""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from aep_gate.cli import output
@@ -16,7 +16,7 @@ add_arguments = add_task_arguments
 
 def run(arguments: Namespace) -> int:
     try:
-        plan = LocalRules(arguments.root).plan(arguments.task)
+        plans = LocalRules(arguments.root).plans(arguments.task)
     except InvalidError as error:
         # That the task does not resolve is this command's answer, so it exits 1 and not 2.
         if arguments.format == "json":
@@ -25,9 +25,9 @@ def run(arguments: Namespace) -> int:
             output.complain(error)
         return 1
     if arguments.format == "json":
-        output.print_json(_json(plan))
+        output.print_json(_json(plans))
     else:
-        print(output.safe("\n".join(_lines(plan))))
+        print(output.safe("\n".join(_lines(plans))))
     return 0
 
 
@@ -41,33 +41,38 @@ def _heading(plan: Plan) -> dict[str, str]:
     }
 
 
-def _json(plan: Plan) -> dict[str, Any]:
+def _in_force(plans: Sequence[Plan]) -> dict[str, list[str]]:
+    lead = plans[0]
+    principles = dict.fromkeys(principle.id for plan in plans for principle in plan.principles)
+    floors = dict.fromkeys(plan.profile.id for plan in plans if plan.profile.id != lead.profile.id)
+    return {
+        "floors": list(floors),
+        "principles": list(principles),
+        "dropped": [name for name in lead.dropped if name not in principles],
+        "obligations": list(dict.fromkeys(obligation.id for plan in plans for obligation in plan.obligations)),
+    }
+
+
+def _json(plans: Sequence[Plan]) -> dict[str, Any]:
+    lead, *others = plans
     capabilities = [
         {"capability": each.capability, "decision": each.effect, "document": each.document, "rule": each.rule}
-        for each in decide_all(plan)
+        for each in decide_all(lead, others)
     ]
-    return {
-        **_heading(plan),
-        "principles": [principle.id for principle in plan.principles],
-        "dropped": plan.dropped,
-        "obligations": [obligation.id for obligation in plan.obligations],
-        "capabilities": capabilities,
-        "facts": plan.facts,
-    }
+    return {**_heading(lead), **_in_force(plans), "capabilities": capabilities, "facts": lead.facts}
 
 
-def _lines(plan: Plan) -> Iterator[str]:
-    labelled = {
-        **_heading(plan),
-        "principles": ", ".join(principle.id for principle in plan.principles),
-        "dropped": ", ".join(plan.dropped),
-        "obligations": str(len(plan.obligations)),
-    }
+def _lines(plans: Sequence[Plan]) -> Iterator[str]:
+    lead, *others = plans
+    in_force = _in_force(plans)
+    obligations = in_force.pop("obligations")
+    labelled = {**_heading(lead), **{label: ", ".join(names) for label, names in in_force.items()}}
     for label, value in labelled.items():
         if value:
             yield f"{label:<12}{value}"
-    for obligation in plan.obligations:
-        yield f"  {obligation.id}"
+    yield f"obligations {len(obligations)}"
+    for obligation in obligations:
+        yield f"  {obligation}"
     yield "capabilities"
-    for decision in decide_all(plan):
+    for decision in decide_all(lead, others):
         yield f"  {decision.effect:<18} {decision.capability}"

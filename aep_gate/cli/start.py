@@ -8,7 +8,7 @@ from aep_gate.cli import options, output
 from aep_gate.documents.files import Folder
 from aep_gate.documents.project import Project
 from aep_gate.gate.local_rules import project_root
-from aep_gate.gate.rules_source import open_project
+from aep_gate.gate.project_files import open_project
 from aep_gate.git.repository import Repository
 
 

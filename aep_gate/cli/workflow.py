@@ -10,8 +10,8 @@ from aep_gate.documents.requirements import Requirements
 from aep_gate.documents.source import suggest
 from aep_gate.documents.workflow import State, Transition, Workflow
 from aep_gate.errors import GateError
-from aep_gate.gate.assess import workflow_graph
 from aep_gate.gate.local_rules import LocalRules
+from aep_gate.gate.outcomes import workflow_graph
 from aep_gate.report.markdown import mermaid
 
 

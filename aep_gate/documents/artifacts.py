@@ -1,5 +1,6 @@
 """Artifacts, as a manifest lists them or as Markdown files with front matter describe themselves."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
@@ -95,3 +96,11 @@ def parse_planning_document(path: str, data: bytes) -> Parsed[FrontMatter]:
     hint = "save it as UTF-8, starting with `id`, `kind` and `status` between two `---` lines"
     problem = source.problem("missing_front_matter", "the file has no front matter", hint)
     return Parsed(source, None, (problem,), whole=False)
+
+
+def file_of(artifact: Artifact) -> str | None:
+    """Its path from the repository's root, without any `#section`."""
+    if not artifact.path:
+        return None
+    path = artifact.path.partition("#")[0]
+    return posixpath.normpath(path).lstrip("/")

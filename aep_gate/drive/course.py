@@ -11,7 +11,8 @@ from aep_gate.documents.workflow import Workflow
 from aep_gate.drive.branch import Branch
 from aep_gate.drive.position import Place, Role
 from aep_gate.errors import GateError
-from aep_gate.gate.selection import step_maps
+from aep_gate.gate.selection import is_the_unit_suite, name_of, selection_of, step_maps
+from aep_gate.runner.checks import Check, Selection
 
 # Evidence of these kinds describes something outside the tree, so a later edit does not outdate it.
 _OBSERVATIONS = ("deployment_result", "metric_observation", "health_observation", "trace_conformance", "artifact")
@@ -46,13 +47,26 @@ class Course(NamedTuple):
             return Role.RED
         return Role.OBSERVATION if evidence.kind in _OBSERVATIONS else Role.CHECK
 
-    def evidence(self, *roles: str) -> dict[Place, tuple[CommandStep, StepEvidence]]:
+    def evidence(self, *roles: Role) -> dict[Place, tuple[CommandStep, StepEvidence]]:
         """The commands that give evidence in one of these roles."""
         found: dict[Place, tuple[CommandStep, StepEvidence]] = {}
         for (state, number), step in self.steps.items():
             if isinstance(step, CommandStep) and step.evidence and self.role(state, step.evidence) in roles:
                 found[state, number] = (step, step.evidence)
         return found
+
+    def check_at(self, place: Place) -> Check | None:
+        step = self.steps.get(place)
+        if not isinstance(step, CommandStep) or not step.evidence:
+            return None
+        return Check(name_of(step, step.evidence), step, step.evidence)
+
+    @property
+    def selection(self) -> Selection:
+        """The steps that the gate's proofs can run by themselves."""
+        early = [step for step, _ in self.evidence(Role.RED).values()]
+        late = [step for step, _ in self.evidence(Role.CHECK).values()]
+        return selection_of(early, late)
 
 
 def find_course(branch: Branch, named: str | None) -> Course:
@@ -68,7 +82,7 @@ def find_course(branch: Branch, named: str | None) -> Course:
 def _find_step_map(branch: Branch, workflow: Workflow, named: str | None) -> StepMap:
     """The named one, or else the one that `check` would take its commands from."""
     shelf = branch.rules.book.step_maps
-    hint = f"put one under .engineering/drivers/ on {branch.proposal.commits.rules.name}, which holds the rules"
+    hint = f"put one under .engineering/drivers/ on {branch.proposal.commits.rules.ref.name}, which holds the rules"
     hint += ", or pass --rules"
     if named:
         if step_map := shelf.get(named):
@@ -96,8 +110,7 @@ def with_a_red_step(course: Course) -> Course:
         return course
     unit_steps = []
     for step, evidence in course.evidence(Role.CHECK).values():
-        is_unit_suite = evidence.kind == "test_result" and evidence.suite in (None, "unit")
-        if is_unit_suite and "transcript" not in step.placeholders():
+        if is_the_unit_suite(evidence) and "transcript" not in step.placeholders():
             unit_steps.append(step)
     entry = course.states[state]
     extended = entry.model_copy(update={"steps": (*entry.steps, *unit_steps)})

@@ -11,48 +11,54 @@ from aep_gate.documents.step_map import CommandStep, LlmStep
 from aep_gate.documents.topics import TEST_EXISTS, any_settled_by, settler_of
 from aep_gate.documents.workflow import Transition
 from aep_gate.drive import steps
-from aep_gate.drive.branch import Branch, Terms
+from aep_gate.drive.branch import Branch, RunOptions
 from aep_gate.drive.course import find_course, with_a_red_step
 from aep_gate.drive.fitness import refuse_unfit
 from aep_gate.drive.harness import plain_row
 from aep_gate.drive.position import FINAL, ROLLBACK, Place, Position
-from aep_gate.drive.standing import Standing
+from aep_gate.drive.situation import Situation
 from aep_gate.drive.steps import Drive, EndOfRun
 from aep_gate.engine.execution import Move
 from aep_gate.engine.rows import predicate_row
 from aep_gate.errors import GateError
-from aep_gate.gate.assess import goal
+from aep_gate.gate.digest import digest_of
+from aep_gate.gate.outcomes import goal
 from aep_gate.git.repository import Repository
 from aep_gate.guard.runs import Event, Runs, Trail
 from aep_gate.report.summary import count
 from aep_gate.runner.check_runner import Watcher
-from aep_gate.verdict import Origin, OriginKind, Row, Truth
+from aep_gate.verdict import Actor, Origin, OriginKind, Row, Truth
 
-_RESUME = "aep-gate drive resume  # after putting this right"
+_RESUME = "aep-gate drive resume  # once the cause is gone"
 
 Clock = Callable[[], datetime]
 Listener = Callable[[Event], None]
 
 
 def start(
-    terms: Terms, named_map: str | None, inputs: Mapping[str, str], clock: Clock, tell: Listener, watcher: Watcher
+    options: RunOptions,
+    named_map: str | None,
+    inputs: Mapping[str, str],
+    clock: Clock,
+    tell: Listener,
+    watcher: Watcher,
 ) -> Trail:
     repository = Repository()
     runs = Runs(repository.git_dir)
     with runs.lock():
-        if terms.task and os.path.isfile(terms.task):
-            terms = terms._replace(task=os.path.abspath(terms.task))
-        branch = Branch(repository.root, terms, clock())
+        if options.task and os.path.isfile(options.task):
+            options = options._replace(task=os.path.abspath(options.task))
+        branch = Branch(repository.root, options, clock())
         course, binding, trail = find_course(branch, named_map), branch.proposal.binding, runs.new()
         # Later commits and files cannot move the run to another task.
-        terms = terms._replace(task=terms.task or (binding.task.id if binding.is_named else None))
+        options = options._replace(task=options.task or (binding.task.id if binding.is_named else None))
         initial = course.workflow.initial
         fresh = Position({}, [initial], [initial])
-        topics = Standing(branch, course, fresh, trail).topics
+        topics = Situation(branch, course, fresh, trail).topics
         replays = TEST_EXISTS in topics or any_settled_by(Settler.REPLAY, topics)
         course = with_a_red_step(course) if replays else course
-        refuse_unfit(course, branch, inputs, Standing(branch, course, fresh, trail).ahead)
-        pinned = {"map": course.map.id, "map_digest": course.digest, "replays": replays, "terms": terms._asdict()}
+        refuse_unfit(course, branch, inputs, Situation(branch, course, fresh, trail).ahead)
+        pinned = {"map": course.map.id, "map_digest": course.digest, "replays": replays, "terms": options._asdict()}
         about = {"task": binding.task.id, "branch": repository.current_branch, "workflow": course.workflow.id}
         tell(trail.append("started", state=initial, inputs=dict(inputs), **about, **pinned))
         _walk(Drive(repository.root, runs, trail, course, Position.of(trail), clock, tell, watcher), was_blocked=False)
@@ -72,7 +78,7 @@ def resume(name: str | None, clock: Clock, tell: Listener, watcher: Watcher) -> 
             return trail
         if started["branch"] != repository.current_branch:
             raise GateError(f"run {trail.id} is on the branch `{started['branch']}`", f"switch to it, or {anew}")
-        course = find_course(Branch(repository.root, Terms.of(position), clock()), started["map"])
+        course = find_course(Branch(repository.root, RunOptions.of(position), clock()), started["map"])
         if course.digest != started["map_digest"]:
             raise GateError(f"step map {course.map.id} or its workflow has changed since run {trail.id} began", anew)
         course = with_a_red_step(course) if started["replays"] else course
@@ -90,7 +96,7 @@ def _walk(drive: Drive, *, was_blocked: bool) -> None:
             drive.runs.point_at(drive.trail, position.state)
             if position.done < len(drive.course.states[position.state].steps):
                 _step(drive, (position.state, position.done + 1))
-            elif outdated := (standing := drive.look()).outdated:
+            elif outdated := (situation := drive.look()).outdated:
                 if outdated[0] in refreshed:
                     reason = "something else keeps changing the work tree, so no check stays current"
                     raise EndOfRun("stopped", reason, "a check holds for one tree", next=_RESUME)
@@ -98,7 +104,7 @@ def _walk(drive: Drive, *, was_blocked: bool) -> None:
                 _step(drive, outdated[0])
                 continue
             else:
-                _decide(drive, standing, may_repeat=was_blocked)
+                _decide(drive, situation, may_repeat=was_blocked)
             was_blocked, refreshed = False, []
     except EndOfRun as end:
         drive.log("ended", state=position.state, **end.fields)
@@ -118,34 +124,32 @@ def _step(drive: Drive, place: Place) -> None:
         _fail(drive, drive.look(), f"step {place[1]} of {place[0]} failed: {failure}")
 
 
-def _decide(drive: Drive, standing: Standing, *, may_repeat: bool) -> None:
+def _decide(drive: Drive, situation: Situation, *, may_repeat: bool) -> None:
     """`may_repeat` is set when a person resumes a blocked run: if it is blocked still, its steps run again."""
     workflow, state = drive.course.workflow, drive.position.state
-    _note(drive, standing.branch)
-    if move := next((move for move in standing.moves if move.permitted), None):
-        return _move(drive, standing, move)
+    _note(drive, situation.branch)
+    if move := next((move for move in situation.moves if move.permitted), None):
+        return _move(drive, situation, move)
     onward = workflow.route(state, goal(workflow))[1:2]
-    move = min(standing.moves, key=lambda move: move.transition.to not in onward, default=None)
+    move = min(situation.moves, key=lambda move: move.transition.to not in onward, default=None)
     if not move and state != goal(workflow):
         raise EndOfRun(
             "aborted", f"it ended in `{state}`, and only `{goal(workflow)}` merges", f"workflow {workflow.id}"
         )
-    blockers = [row for row in (move.rows if move else standing.completion(state)) if row.blocks]
+    blockers = [row for row in (move.rows if move else situation.completion(state)) if row.blocks]
     if not blockers:
-        again = "aep-gate check" + "  # after committing the work" * (
-            standing.branch.commit != standing.branch.repository.head
-        )
-        raise EndOfRun("complete", "every requirement holds", f"workflow {workflow.id}", next=again)
+        check = "aep-gate check" if situation.branch.is_committed else "aep-gate check  # after committing the work"
+        raise EndOfRun("complete", "every requirement holds", f"workflow {workflow.id}", next=check)
     wanted = f"move to {move.transition.to}" if move else "complete"
     _refuse(drive, wanted, blockers)
     if all(row.truth is Truth.UNKNOWN and _is_a_persons(row) for row in blockers):
-        rows = standing.explained(blockers)
-        command = next((row.next.partition("  # ")[0] for row in rows if "approve" in row.next), "aep-gate approve")
-        again = steps.how_to_sign(standing.branch, command)
+        rows = situation.explained(blockers)
+        commands = [row.next.command for row in rows if row.next and row.next.actor is Actor.PERSON]
+        again = steps.how_to_sign(situation.branch, *commands[:1])
         raise EndOfRun("paused", f"it takes a person to {wanted}", blockers[0].source, rows=_plain(rows), next=again)
     if may_repeat and drive.position.done and not workflow.states[state].irreversible:
         return drive.log("retry", state=state, counts=0, rule="resumed by a person")
-    return _fail(drive, standing, f"it cannot {wanted}", blockers, move.transition if move else None)
+    return _fail(drive, situation, f"it cannot {wanted}", blockers, move.transition if move else None)
 
 
 def _is_a_persons(row: Row) -> bool:
@@ -169,55 +173,54 @@ def _note(drive: Drive, branch: Branch) -> None:
     """The records that no step produces go in the trail too, each once."""
     proposal, figures = branch.proposal, branch.proposal.change.figures
     diff = f"diff: {count(len(proposal.files), 'file')}, +{figures.lines_added} -{figures.lines_removed}"
-    found = [("git", proposal.digest, diff)] if proposal.files else []
-    for origin, key, words in (*found, *(("signed", *each) for each in branch.said().items())):
+    found = [("git", digest_of(proposal), diff)] if proposal.files else []
+    found += [("signed", record.key, record.words) for record in branch.admitted.counted]
+    for origin, key, words in found:
         if key not in drive.position.noted:
             drive.log("record", state=drive.position.state, by=origin, what=words, key=key)
 
 
-def _move(drive: Drive, standing: Standing, move: Move) -> None:
+def _move(drive: Drive, situation: Situation, move: Move) -> None:
     state, to = drive.position.state, move.transition.to
-    for other in standing.moves[: standing.moves.index(move)]:
+    for other in situation.moves[: situation.moves.index(move)]:
         _refuse(drive, f"move to {other.transition.to}", [row for row in other.rows if row.blocks])
     budget = drive.course.states[to].visit_budget
     if drive.position.states.count(to) >= budget:
         reason = f"`{to}` has been entered {budget} times, which is its visit budget"
-        unmet = standing.explained(row for other in standing.moves for row in other.rows)
+        unmet = situation.explained(row for other in situation.moves for row in other.rows)
         raise EndOfRun("stopped", reason, f"visit_budget of {to}", rows=_plain(unmet), next=_RESUME, repeats=True)
-    drive.log(
-        "transition", state=state, to=to, rule=_rule([r for r in move.rows if r.truth is Truth.TRUE]) or "no guard"
-    )
+    met = [row for row in move.rows if row.truth is Truth.TRUE]
+    drive.log("transition", state=state, to=to, rule=_rule(met) or "no guard")
 
 
-def _policy_for(standing: Standing, rows: Sequence[Row], transition: Transition | None) -> tuple[str, FailurePolicy]:
+def _policy_for(situation: Situation, rows: Sequence[Row], transition: Transition | None) -> tuple[str, FailurePolicy]:
     """The nearest policy decides: the transition's, the state's, that of a principle that blocks, the protocol's."""
-    state, blocking = standing.position.state, {row.id for row in rows}
+    state, blocking = situation.position.state, {row.id for row in rows}
     policies = [(f"transition {state} -> {transition.to}", transition.on_failure)] if transition else []
-    policies.append((f"state {state}", standing.course.workflow.states[state].on_failure))
-    policies += [
-        (f"principle {p.id}", p.on_failure) for plan in standing.plans for p in plan.principles if p.id in blocking
-    ]
-    policies += [(f"protocol {plan.protocol.key}", plan.protocol.default_failure_policy) for plan in standing.plans]
-    return next(((name, policy) for name, policy in policies if policy), ("default", FailurePolicy(action="block")))
+    policies.append((f"state {state}", situation.course.workflow.states[state].on_failure))
+    for plan in situation.plans:
+        policies += [(f"principle {each.id}", each.on_failure) for each in plan.principles if each.id in blocking]
+    policies += [(f"protocol {plan.protocol.key}", plan.protocol.default_failure_policy) for plan in situation.plans]
+    for name, policy in policies:
+        if policy:
+            return name, policy
+    return "default", FailurePolicy(action="block")
 
 
 def _fail(
-    drive: Drive, standing: Standing, reason: str, blockers: Sequence[Row] = (), transition: Transition | None = None
+    drive: Drive, situation: Situation, reason: str, blockers: Sequence[Row] = (), transition: Transition | None = None
 ) -> None:
-    source, first = _policy_for(standing, blockers, transition)
+    source, first = _policy_for(situation, blockers, transition)
     spent, state = drive.position.retries, drive.position.state
+    may_repeat = not drive.course.workflow.states[state].irreversible
     for policy in first.chain:
-        if (
-            policy.action == "retry"
-            and spent < policy.max_attempts
-            and not drive.course.workflow.states[state].irreversible
-        ):
+        if policy.action == "retry" and spent < policy.max_attempts and may_repeat:
             return drive.log("retry", state=state, counts=1, rule=f"{source} on_failure retry", detail=reason)
         spent -= policy.max_attempts
     action = "block" if policy.action == "retry" else policy.action
-    rule, rows = f"{source} on_failure {action}", _plain(standing.explained(blockers))
+    rule, rows = f"{source} on_failure {action}", _plain(situation.explained(blockers))
     if action == "rollback":
-        _roll_back(drive, standing, policy, reason, rule, rows)
+        _roll_back(drive, situation, policy, reason, rule, rows)
     if action == "abort":
         raise EndOfRun("aborted", reason, rule, rows=rows)
     if action == "escalate":
@@ -227,9 +230,9 @@ def _fail(
 
 
 def _roll_back(
-    drive: Drive, standing: Standing, policy: FailurePolicy, reason: str, rule: str, rows: list[Event]
+    drive: Drive, situation: Situation, policy: FailurePolicy, reason: str, rule: str, rows: list[Event]
 ) -> NoReturn:
-    execution, state = standing.executions[0], drive.position.state
+    execution, state = situation.executions[0], drive.position.state
     origin = Origin(OriginKind.FAILURE_POLICY, rule)
     precondition = predicate_row(policy.precondition, origin, execution.ledger, execution.facts)
     command = drive.course.states[state].rollback
@@ -240,6 +243,10 @@ def _roll_back(
         obstacle = f"`{state}` is irreversible"
     elif not command:
         obstacle = f"it is due, and the step map has no `rollback` command for `{state}`"
-    elif drive.position.rolled_back or not (obstacle := steps.run_command_step(drive, (state, ROLLBACK), command)):
+    elif drive.position.rolled_back:
+        obstacle = ""
+    else:
+        obstacle = steps.run_command_step(drive, (state, ROLLBACK), command)
+    if not obstacle:
         raise EndOfRun("rolled-back", reason, f"{rule}, as {precondition.requirement} holds", rows=rows)
     raise EndOfRun("stopped", f"{reason}; not rolled back: {obstacle}", rule, rows=rows, next=_RESUME)

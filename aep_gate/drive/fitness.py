@@ -41,7 +41,7 @@ def refuse_unfit(course: Course, branch: Branch, inputs: Mapping[str, str], unme
     """Raises every reason at once. `unmet` are the rows that the run would have to make true."""
     source = branch.rules.book.step_maps.loaded[course.map.id].source
     parts = list(_parts(course.map, source))
-    problems = list(branch.plans.problems)
+    problems = list(branch.demands.plans.problems)
     for part in parts:
         problems += _check_keys(part)
         problems += _check_placeholders(part, inputs)
@@ -90,7 +90,7 @@ def _check_can_run(part: _Part, branch: Branch) -> Iterator[Problem]:
     if isinstance(step, CommandStep) and step.output and not _is_a_file_name(step.output):
         message = "`output` names a file in the run directory"
         yield part.problem("invalid_value", message, "write a name with no folder", "output")
-    if isinstance(step, OperatorStep) and not branch.proposal.allowed_signers:
+    if isinstance(step, OperatorStep) and not branch.proposal.signers:
         message = "nobody can answer this operator step, because the rules have no signer"
         hint = "list the people who may sign in .engineering/allowed_signers"
         yield part.problem("unproducible", message, hint, "kind")

@@ -36,8 +36,8 @@ def program_of(step: LlmStep, config: GateConfig) -> str | None:
 
 
 def plain_row(row: Row) -> dict[str, Any]:
-    shown = {"requirement": row.requirement, "truth": row.truth.value, "source": row.source, "detail": row.detail}
-    return {**shown, "next": row.next, "findings": list(map(str, row.findings[:_FINDINGS_TOLD]))}
+    shown = {"requirement": row.requirement, "truth": row.truth.value, "source": row.source, "detail": row.seen}
+    return {**shown, "next": str(row.next or ""), "findings": list(map(str, row.findings[:_FINDINGS_TOLD]))}
 
 
 def request_for(
@@ -51,7 +51,7 @@ def request_for(
         "prompt": "\n\n".join(_prompt(step, task, policy, unmet, context)),
         "unmet": list(map(plain_row, unmet)),
         "capabilities": [name for name in policy.capabilities if policy.allows(name)],
-        "tools": tools + ["Skill"] * bool(step.skills),
+        "tools": [*tools, "Skill"] if step.skills else tools,
         "skills": list(step.skills),
         "scope": [{"paths": globs, "write": word} for globs, word in policy.scope],
         # This very install, whatever the harness finds on its PATH.
@@ -75,7 +75,7 @@ def _prompt(
         ]
         for row in unmet:
             lines.append(f"{row.truth.mark} {row.requirement} [{row.source}]")
-            lines += (f"    {text}" for text in (row.detail, *row.findings[:_FINDINGS_TOLD]) if text)
+            lines += (f"    {text}" for text in (row.seen, *row.findings[:_FINDINGS_TOLD]) if text)
         yield "\n".join(lines)
     if policy.scope:
         rules = (f"- {', '.join(globs)}: {word}" for globs, word in policy.scope)

@@ -132,6 +132,6 @@ class Position:
             self.results[place] = event
             self.trees[place] = event["after"]
 
-    def having(self, role: str) -> dict[Place, Event]:
+    def having(self, role: Role) -> dict[Place, Event]:
         """The latest run of each step in a role."""
         return {place: event for place, event in self.results.items() if event["role"] == role}

@@ -10,27 +10,31 @@ from datetime import datetime
 from typing import Any
 
 from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, LlmStep, OperatorStep, StepEvidence
-from aep_gate.drive.branch import Branch, Terms
+from aep_gate.drive.branch import Branch, RunOptions
 from aep_gate.drive.course import Course
 from aep_gate.drive.harness import request_for, run_harness
-from aep_gate.drive.position import Place, Position
-from aep_gate.drive.standing import Standing, bench_for, dump_records, keep_seen
+from aep_gate.drive.kept_results import dump_records, keep_observation
+from aep_gate.drive.permissions import policy_for
+from aep_gate.drive.position import Place, Position, Role
+from aep_gate.drive.situation import Situation
 from aep_gate.drive.violations import violations
-from aep_gate.gate import paths, red
-from aep_gate.gate.observations import seen_in_run
+from aep_gate.gate.check_results import observed_in_run
+from aep_gate.gate.observations import branch_tests, runner_terms
+from aep_gate.gate.selection import name_of
+from aep_gate.gate.task_binding import task_document
 from aep_gate.git.change import Change
 from aep_gate.git.work_tree import work_tree
 from aep_gate.guard.policy import Policy
 from aep_gate.guard.runs import Event, Runs, Trail, read_whole, write_whole
-from aep_gate.proofs.replay import listed
-from aep_gate.runner.check_runner import Watcher
-from aep_gate.runner.checks import Check, Run, expand, run_step
-from aep_gate.runner.checks import Place as RunPlace
+from aep_gate.report.summary import listed
+from aep_gate.runner.check_runner import Watcher, open_runner
+from aep_gate.runner.checks import Check, Run, Selection, Site, expand, run_step
 from aep_gate.runner.environment import step_environment
 from aep_gate.runner.process import Exit
 from aep_gate.verdict import Truth
 
 _CONTEXT_KEPT = 64 * 1024
+_LINE_SHOWN = 200
 
 
 class EndOfRun(Exception):
@@ -59,10 +63,10 @@ class Drive:
         self.tell(entry)
 
     def branch(self) -> Branch:
-        return Branch(self.root, Terms.of(self.position), self.clock())
+        return Branch(self.root, RunOptions.of(self.position), self.clock())
 
-    def look(self) -> Standing:
-        return Standing(self.branch(), self.course, self.position, self.trail)
+    def look(self) -> Situation:
+        return Situation(self.branch(), self.course, self.position, self.trail)
 
     def begin(self, place: Place, what: str, **more: Any) -> str:
         """Gives the name of a folder for what this launch leaves."""
@@ -80,16 +84,15 @@ class Drive:
         document = os.path.join(self.root, binding.source.path)
         if binding.is_implicit:
             document = f"{self.trail.folder}/task.json"
-            fields = task.model_dump(include={"id", "kind", "objective", "protocol", "profile"}, exclude_none=True)
-            write_whole(document, json.dumps(fields))
+            write_whole(document, task_document(binding, task).decode())
         inputs = {f"input.{name}": value for name, value in self.position.started["inputs"].items()}
         transcript = f"{self.trail.folder}/{self.position.transcript}"
         return {"run_directory": folder, "task": document, "transcript": transcript, **inputs}
 
 
 def _how_it_ended(ending: Exit) -> str:
-    last = next((line.strip()[:200] for line in reversed(ending.output.splitlines()) if line.strip()), "")
-    return ending.cause + (f"; it printed: {last}" if last else "")
+    lines = ending.output.strip().splitlines()
+    return f"{ending.cause}; it printed: {lines[-1].strip()[:_LINE_SHOWN]}" if lines else ending.cause
 
 
 def run_command_step(drive: Drive, place: Place, step: CommandStep) -> str:
@@ -99,35 +102,40 @@ def run_command_step(drive: Drive, place: Place, step: CommandStep) -> str:
         branch = drive.branch()
         what = step.description or shlex.join(step.run)
         folder = drive.begin(place, what)
-        role = drive.course.role(place[0], step.evidence) if step.evidence else ""
-        run = _run(drive, branch, step, what, is_red=role == "red")
+        role = drive.course.role(place[0], step.evidence) if step.evidence else None
+        run = _run(drive, branch, step, what, is_red=role is Role.RED)
         write_whole(f"{drive.trail.folder}/{folder}/output.txt", run.exit.output)
         if step.output:
             write_whole(f"{drive.trail.folder}/files/{step.output}", run.exit.output)
         if run.exit.status is None:
             failure = drive.finish(place, _how_it_ended(run.exit))
-        elif not step.evidence or step.evidence.kind == "diff":
-            # Only git says what changed, so a `diff` step has no verdict to give.
-            is_expected = step.evidence or bool(run.exit.status) == (step.expect == "failure")
+        elif not step.evidence:
+            is_expected = bool(run.exit.status) == (step.expect == "failure")
             return drive.finish(place, "" if is_expected else f"expected {step.expect}: {_how_it_ended(run.exit)}")
-        elif not (failure := _submit(drive, branch, place, step, step.evidence, run, f"{folder}/result.json")):
+        elif step.evidence.kind == "diff":
+            # Only git says what changed, so such a step has no verdict to give.
+            return drive.finish(place)
+        else:
+            failure = _submit(drive, branch, place, step, step.evidence, run, f"{folder}/result.json")
+        if not failure:
             break
     return failure
 
 
 def _run(drive: Drive, branch: Branch, step: CommandStep, what: str, *, is_red: bool) -> Run:
-    values, config = drive.values(branch), branch.rules.config
-    tests = red.BranchTests(branch.proposal, config)
+    values = drive.values(branch)
+    tests = branch_tests(branch.proposal, branch.demands)
     changed = tests.for_step(step)
-    if step.evidence and is_red and any(paths.is_source(path, branch.rules) for path in branch.proposal.paths):
-        # The work is already there, so its tests are replayed on the base. The bench has a run directory of its own.
+    if step.evidence and is_red and any(map(tests.is_source, branch.proposal.paths)):
+        # The work is already there, so its tests are replayed on the base, with a run directory of their own.
         known = {name: value for name, value in values.items() if name != "run_directory"}
         check = Check("red", step.model_copy(update={"run": _filled(step.run, known)}), step.evidence)
-        with bench_for(branch, [check]) as bench:
-            return bench.in_scratch(check, tests.red_commit(), "the base with the branch's tests", changed)
+        terms = runner_terms(branch.proposal, branch.demands, Selection([check]), branch.request(None))
+        with open_runner(branch.repository, terms) as runner:
+            return runner.in_scratch(check, tests.red_commit(), "the base with the branch's tests", changed)
     outputs = list(step.evidence.files.items()) if step.evidence else []
-    progress = drive.watcher(what)
-    return run_step(step, outputs, RunPlace(drive.root, step_environment(), values), config.timeout, changed, progress)
+    where = Site(drive.root, step_environment(), values)
+    return run_step(step, outputs, where, branch.rules.config.timeout, changed, drive.watcher(what))
 
 
 def _filled(words: tuple[str, ...], known: dict[str, str]) -> tuple[str, ...]:
@@ -138,27 +146,33 @@ def _submit(
     drive: Drive, branch: Branch, place: Place, step: CommandStep, evidence: StepEvidence, run: Run, kept_as: str
 ) -> str:
     role = drive.course.role(place[0], evidence)
-    if role == "red":
+    if role is Role.RED:
         # What counts here is whether the tests fail, whatever the step expects.
-        step, evidence = step.model_copy(update={"expect": "success"}), evidence.model_copy(update={"coverage": None})
-    name = evidence.suite or evidence.tool or ("unit" if evidence.kind == "test_result" else evidence.kind)
-    seen = seen_in_run(Check(name, step, evidence), run, drive.clock())
-    if seen.truth is Truth.UNKNOWN or not seen.records:
-        if role == "red" and not drive.position.started["replays"]:
+        step = step.model_copy(update={"expect": "success"})
+        evidence = evidence.model_copy(update={"coverage": None})
+    observation = observed_in_run(Check(name_of(step, evidence), step, evidence), run, drive.clock())
+    if observation.truth is Truth.UNKNOWN or not observation.records:
+        if role is Role.RED and not drive.position.started["replays"]:
             # No rule asks for a first result, so the lack of one holds nothing up.
             return drive.finish(place)
-        return drive.finish(
-            place, f"{seen.result.fault or 'it gave no record that counts'} ({_how_it_ended(run.exit)})"
-        )
-    keep_seen(drive.trail, kept_as, seen)
-    trees = {"before": branch.tree, "after": drive.branch().tree}
-    failed = seen.truth is Truth.FALSE
-    return drive.finish(place, role=role, failed=failed, records=dump_records(seen.records), result=kept_as, **trees)
+        cause = observation.result.doubt or "it gave no record that counts"
+        return drive.finish(place, f"{cause} ({_how_it_ended(run.exit)})")
+    keep_observation(drive.trail, kept_as, observation)
+    return drive.finish(
+        place,
+        role=role,
+        failed=observation.truth is Truth.FALSE,
+        records=dump_records(observation.records),
+        result=kept_as,
+        before=branch.tree,
+        after=drive.branch().tree,
+    )
 
 
 def run_llm_step(drive: Drive, place: Place, step: LlmStep) -> str:
-    standing, index = drive.look(), f"{drive.trail.folder}/index"
-    branch, position = standing.branch, drive.position
+    situation = drive.look()
+    branch, position = situation.branch, drive.position
+    index = f"{drive.trail.folder}/index"
     policy = _policy(drive, branch, step)
     # A step that was cut short, or stopped for what it wrote, still answers for that.
     with suppress(FileNotFoundError):
@@ -170,7 +184,7 @@ def run_llm_step(drive: Drive, place: Place, step: LlmStep) -> str:
     if missing := [path for path, data in files.items() if data is None]:
         return drive.finish(place, f"the context file {listed(missing)} is missing")
     context = {path: (data or b"")[-_CONTEXT_KEPT:].decode(errors="replace") for path, data in files.items()}
-    request = request_for(step, branch.lead.task, policy, standing.explained(standing.ahead), context)
+    request = request_for(step, branch.lead.task, policy, situation.explained(situation.ahead), context)
     write_whole(f"{drive.trail.folder}/policy.json", json.dumps(policy._asdict()))
     what = step.description or f"harness {step.harness}"
     transcript = drive.begin(place, what, baseline=baseline, tools=request["tools"]) + "/transcript"
@@ -190,7 +204,7 @@ def _policy(drive: Drive, branch: Branch, step: LlmStep) -> Policy:
     """A step that begins again does so under the policy that it first had, which its own writes cannot have moved."""
     if drive.position.baseline and (kept := read_whole(f"{drive.trail.folder}/policy.json")):
         return Policy(**json.loads(kept))
-    return branch.policy(drive.position.states, step.scope, is_driven=True)
+    return policy_for(branch, drive.position.states, step.scope, is_driven=True)
 
 
 def _written(drive: Drive, branch: Branch, policy: Policy, baseline: str, index: str) -> list[str]:
@@ -208,15 +222,15 @@ def _written(drive: Drive, branch: Branch, policy: Policy, baseline: str, index:
 
 
 def run_operator_step(drive: Drive, place: Place, step: OperatorStep) -> str:
-    """One signed record answers one step, so two pauses take two records."""
+    """One record that a person signed answers one step, so two pauses take two records."""
     branch = drive.branch()
-    for key, words in branch.said().items():
-        if drive.position.answers.get(key, place) == place:
-            return drive.finish(place, answer=key, what=words)
-    reason = "; ".join((step.prompt.strip(), *(f"not counted: {text}" for text in branch.people.ignored)))
-    raise EndOfRun("paused", reason, f"operator step {place[1]} of {place[0]}", next=how_to_sign(branch))
+    for record in branch.admitted.counted:
+        if record.is_a_persons and drive.position.answers.get(record.key, place) == place:
+            return drive.finish(place, answer=record.key, what=record.words)
+    reasons = [step.prompt.strip(), *(f"not counted: {refusal}" for refusal in branch.admitted.refusals)]
+    raise EndOfRun("paused", "; ".join(reasons), f"operator step {place[1]} of {place[0]}", next=how_to_sign(branch))
 
 
 def how_to_sign(branch: Branch, command: str = "aep-gate approve") -> str:
-    first = "" if branch.commit == branch.repository.head else ", once the work is committed"
+    first = "" if branch.is_committed else ", once the work is committed"
     return f"{command}  # by a person other than the author{first}; then `aep-gate drive resume`"

@@ -1,6 +1,7 @@
 """What a task may do: deny beats require_approval, which beats allow, which beats saying nothing."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -76,10 +77,24 @@ def _entries(policy: CapabilityPolicy, effect: Effect) -> tuple[str, ...]:
     return lists[effect]
 
 
-def decide_all(plan: Plan) -> list[Decision]:
-    """A decision for each capability that a document of the plan names."""
-    named = {name for _, policy in plan.policies() for name in policy.named}
-    return [decide(plan, name) for name in sorted(named)]
+def decide_all(lead: Plan, others: Iterable[Plan] = ()) -> list[Decision]:
+    """A decision for each capability that a document of the plans names."""
+    plans = [lead, *others]
+    named = {name for plan in plans for _, policy in plan.policies() for name in policy.named}
+    return [strictest(lead, [(plan, decide(plan, name)) for plan in plans]) for name in sorted(named)]
+
+
+def strictest(lead: Plan, decisions: Iterable[tuple[Plan, Decision]]) -> Decision:
+    """The plans on the lead's workflow grant. One on another workflow can only take away."""
+    heard = []
+    for plan, decision in decisions:
+        if plan.workflow.id == lead.workflow.id or decision.effect is not Effect.NOT_GRANTED:
+            heard.append(decision)
+    return min(heard, key=_leniency)
+
+
+def _leniency(decision: Decision) -> tuple[bool, ...]:
+    return decision.allowed, decision.effect is not Effect.DENIED, decision.effect is Effect.ALLOWED
 
 
 def authorize(execution: Execution, capability: str) -> Decision:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Mapping
 
-from aep_gate.formats.results import Result
+from aep_gate.formats.results import Result, no_report
 from aep_gate.formats.xml_events import refuse, stream
 
 Covered = dict[str, dict[int, bool]]
@@ -16,7 +16,8 @@ def read_coverage(path: str) -> Result:
     with open(path, "rb") as file:
         is_xml = b"<" in file.read(8)
     covered = _cobertura(path) if is_xml else _lcov(path)
-    return Result(covered=covered, fault="" if any(covered.values()) else "the coverage report has no measurable line")
+    doubt = None if any(covered.values()) else no_report("the coverage report has no measurable line")
+    return Result(covered=covered, doubt=doubt)
 
 
 def _cobertura(path: str) -> Covered:

@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from operator import attrgetter, countOf
 from typing import Any, NamedTuple
 
 from aep_gate.verdict import Finding
 
 PASSED, SKIPPED, FAILED = "passed", "skipped", "failed"
+WHOLE_COMMAND = "(the command)"
+"""The name of the one test that a bare exit status counts as. It is never shown."""
+
+_PARAMETERS = re.compile(r"(\[.*\]|\(.*\))+$", re.DOTALL)
 
 
 class Case(NamedTuple):
@@ -29,38 +34,71 @@ class Case(NamedTuple):
     @property
     def bare_name(self) -> str:
         """Its name as the source spells it: no parameters, no enclosing groups."""
-        return (
-            re.split(r" > |::", re.sub(r"(\[.*\]|\(.*\))+$", "", self.name, flags=re.DOTALL))[-1].strip() or self.name
-        )
+        return re.split(r" > |::", _PARAMETERS.sub("", self.name))[-1].strip() or self.name
+
+    @property
+    def finding(self) -> Finding:
+        name = self.name if self.file else self.id
+        message = f"{name}: {self.message}" if self.message else name
+        return Finding(message, self.file, self.line, self.bare_name, is_from_a_step=True)
 
     def is_in(self, path: str) -> bool:
         """Whether the report places this test in the file at `path`."""
         if self.file:
             return f"/{path}".endswith(f"/{self.file.removeprefix('./')}") or self.file.endswith(f"/{path}")
-        if (
-            self.owner == path
-            or self.owner.endswith(f"/{path}")
-            or ("." in self.owner and path.endswith(f"/{self.owner}"))
-        ):
+        names_the_file = f"/{self.owner}".endswith(f"/{path}") or (
+            "." in self.owner and path.endswith(f"/{self.owner}")
+        )
+        if names_the_file:
             return True
+        # The owner is the module or a class in it, and may lack the path's leading folders.
         module = "." + path.rpartition(".")[0].replace("/", ".")
         parts = re.split(r"[.$]", self.owner)
-        # The owner is the module or a class in it, and may lack the path's leading folders.
         names = ["." + ".".join(parts[:end]) for end in range(1, len(parts) + 1)]
-        return any(module.endswith(name) for name in names if name != ".test" and name != ".tests")
+        return any(module.endswith(name) for name in names if name not in (".test", ".tests"))
+
+
+class DoubtKind(Enum):
+    NOT_STARTED = auto()
+    CUT_SHORT = auto()
+    NO_TEST_RAN = auto()
+    CLAIMED = auto()
+    """The report is a part of the branch."""
+    NO_REPORT = auto()
+    """It is missing, incomplete or cannot be read."""
+
+
+class Doubt(NamedTuple):
+    """Why a check showed nothing that can be relied on."""
+
+    kind: DoubtKind
+    text: str
+    printed: str = ""
+    """More about it, in words that may come from the step."""
+
+    def __str__(self) -> str:
+        return f"{self.text}: {self.printed}" if self.printed else self.text
+
+
+NO_TEST_RAN = Doubt(DoubtKind.NO_TEST_RAN, "no test ran")
+
+
+def no_report(text: str, printed: str = "") -> Doubt:
+    return Doubt(DoubtKind.NO_REPORT, text, printed)
 
 
 @dataclass(slots=True)
 class Result:
-    """What one check showed. With a `fault`, it showed nothing that can be relied on."""
+    """What one check showed."""
 
     cases: list[Case] = field(default_factory=list)
     errors: int = 0
     warnings: int = 0
     findings: list[Finding] = field(default_factory=list)
+    """The errors come first."""
     covered: dict[str, dict[int, bool]] = field(default_factory=dict)
     """For each file, whether each measurable line ran."""
-    fault: str = ""
+    doubt: Doubt | None = None
     files: int = 0
     """How many reports it was read from."""
 
@@ -72,27 +110,34 @@ class Result:
 
     @property
     def is_a_pass(self) -> bool:
-        return not (self.fault or self.errors or self.count(FAILED))
+        return not (self.doubt or self.errors or self.count(FAILED))
 
     def dump(self) -> list[Any]:
-        """As JSON's values."""
-        return [self.cases, self.errors, self.warnings, self.findings, self.covered, self.fault, self.files]
+        """As JSON's values. Run trails store this list, so its order stays as it is."""
+        return [self.cases, self.errors, self.warnings, self.findings, self.covered, str(self.doubt or ""), self.files]
 
     @staticmethod
     def load(dumped: list[Any]) -> "Result":
-        cases, errors, warnings, findings, covered, fault, files = dumped
-        lines = {path: {int(number): ran for number, ran in each.items()} for path, each in covered.items()}
-        found = [Finding(*each) for each in findings]
-        return Result([Case(*each) for each in cases], errors, warnings, found, lines, fault, files)
+        cases, errors, warnings, findings, covered, doubt, files = dumped
+        return Result(
+            cases=[Case(*each) for each in cases],
+            errors=errors,
+            warnings=warnings,
+            findings=[Finding(*each)._replace(is_from_a_step=True) for each in findings],
+            covered={path: {int(number): ran for number, ran in lines.items()} for path, lines in covered.items()},
+            doubt=no_report(doubt) if doubt else None,
+            files=files,
+        )
 
     def add(self, other: "Result") -> None:
-        """Pessimistically: failures add up, and one fault spoils the whole."""
+        """Pessimistically: failures add up, and one doubt spoils the whole."""
         self.cases += other.cases
         self.files += other.files
+        self.findings[self.errors : self.errors] = other.findings[: other.errors]
+        self.findings += other.findings[other.errors :]
         self.errors += other.errors
         self.warnings += other.warnings
-        self.findings += other.findings
-        self.fault = self.fault or other.fault
+        self.doubt = self.doubt or other.doubt
         for path, lines in other.covered.items():
             known = self.covered.setdefault(path, {})
             known.update({number: ran or known.get(number, False) for number, ran in lines.items()})

@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import unquote
 
-from aep_gate.formats.results import Result
+from aep_gate.formats.results import Result, no_report
 from aep_gate.formats.xml_events import refuse
 from aep_gate.verdict import Finding
 
@@ -19,7 +19,7 @@ def read_sarif(path: str) -> Result:
         refuse(path, f"not a SARIF report: {error}")
     if not isinstance(log, dict) or "runs" not in log or not str(log.get("version", "2")).startswith("2"):
         refuse(path, "not a SARIF 2 report")
-    result = Result(fault="" if log["runs"] else "the report holds no run")
+    result = Result(doubt=None if log["runs"] else no_report("the report holds no run"))
     try:
         for run in log["runs"] or ():
             _read_run(run, result)
@@ -30,9 +30,9 @@ def read_sarif(path: str) -> Result:
 
 def _read_run(run: Any, result: Result) -> None:
     if any(call.get("executionSuccessful") is False for call in run.get("invocations") or ()):
-        result.fault = "the analyser did not finish"
+        result.doubt = no_report("the analyser did not finish")
     elif not isinstance(run.get("results"), list):
-        result.fault = "the analyser reported no results, not even an empty list"
+        result.doubt = no_report("the analyser reported no results, not even an empty list")
     rules = _Rules(run["tool"])
     errors: list[Finding] = []
     warnings: list[Finding] = []

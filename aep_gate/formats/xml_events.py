@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NoReturn
 from xml.parsers import expat
 
-from aep_gate.errors import GateError
+from aep_gate.errors import ReportError
 
 MAX_DEPTH = 200
 
@@ -24,7 +24,7 @@ _LONGEST_REFERENCE = len("&#x00000000;")
 
 def refuse(path: str, cause: str, line: int = 0) -> NoReturn:
     place = f"{path}:{line}" if line else path
-    raise GateError(f"{place}: {cause}", "name the report that the tool wrote, and check that the tool finished")
+    raise ReportError(f"{place}: {cause}", "name the report that the tool wrote, and check that the tool finished")
 
 
 def stream(

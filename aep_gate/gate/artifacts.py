@@ -1,7 +1,6 @@
 """The artifacts that a branch touches: who approved them, whether they exist, and how their status moved."""
 
 import json
-import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import datetime
@@ -9,17 +8,16 @@ from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
-from aep_gate.documents.artifacts import Artifact, split_front_matter
+from aep_gate.documents.artifacts import Artifact, file_of, split_front_matter
 from aep_gate.documents.project import Project, is_under
 from aep_gate.documents.store import PLANNING, Entry, Store
-from aep_gate.documents.topics import A_PERSON
 from aep_gate.documents.vocabulary import APPROVED_STATUSES, lineage
-from aep_gate.engine.ledger import Submission
+from aep_gate.gate.gate_rows import approval_row
 from aep_gate.gate.lifecycles import lifecycle_row
-from aep_gate.gate.people import People, review_by
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.task_binding import IMPLICIT_ID
 from aep_gate.git.objects import Snapshot
+from aep_gate.trust.admitted import Admitted
 from aep_gate.verdict import GATE, Row, Topic, Truth
 
 # A planning tool rewrites these front-matter keys whenever the status changes.
@@ -29,14 +27,6 @@ _UNDECIDED_STATUSES = ("draft", "proposed", "in_review")
 
 Asked = Collection[tuple[str, str]]
 """The kinds of artifact that the rules look at, each with a status that they ask for, or with empty text for any."""
-
-
-def file_of(artifact: Artifact) -> str | None:
-    """Its path from the repository's root, without any `#section`."""
-    if not artifact.path:
-        return None
-    path = artifact.path.partition("#")[0]
-    return posixpath.normpath(path).lstrip("/")
 
 
 def content_digest(entry: Entry, tree: Snapshot) -> str:
@@ -80,8 +70,8 @@ class Artifacts:
         proposal = self._proposal
         new_store = Store.of(proposal.landed, self._rules, only=proposal.paths)
         old_store = new_store
-        if self.store_changed or proposal.rule_changes:
-            old_store = Store.of(proposal.base, proposal.trusted, only=proposal.paths)
+        if self.store_changed or proposal.rules.changed:
+            old_store = Store.of(proposal.base, proposal.rules.trusted, only=proposal.paths)
         for name in {**old_store.entries, **new_store.entries}:
             old = old_store.get(name)
             new = new_store.get(name)
@@ -103,43 +93,37 @@ class Artifacts:
         """Every artifact. It is read only when a rule or the change calls for it."""
         return Store.of(self._proposal.landed, self._rules)
 
-    def approvers(self, name: str, people: People) -> list[str]:
+    def approvers(self, name: str, admitted: Admitted) -> list[str]:
         """Who approved this content of an artifact: by itself, or by approving the change that touches it."""
-        found = []
-        if name in self._touched_ids:
-            found += [person.name for person in people.approvers]
-        signed = [(digest, signer) for artifact, digest, signer in people.artifacts if artifact == name]
-        if signed and name in self.store.entries:
-            current = content_digest(self.store.entries[name], self._proposal.landed)
-            found += [signer for digest, signer in signed if digest == current]
+        found = admitted.approver_names if name in self._touched_ids else []
+        found += [grant.by for grant in admitted.artifact_grants if grant.artifact == name]
         return list(dict.fromkeys(found))
 
-    def graph(self, people: People, *, implicit: bool) -> list[Artifact]:
+    def graph(self, admitted: Admitted, *, implicit: bool) -> list[Artifact]:
         """The artifacts as the engine sees them. `implicit` says that the branch's task has no file."""
         added = set(self.added)
         graph = []
         for artifact in self.store.artifacts:
-            if self._is_approved_only_by_its_author(artifact, people):
+            if self._is_approved_only_by_its_author(artifact, admitted):
                 artifact = artifact.model_copy(update={"status": "in_review"})
             if implicit:
                 artifact = _for_the_implicit_task(artifact, is_added=artifact.id in added)
             graph.append(artifact)
         return graph
 
-    def _is_approved_only_by_its_author(self, artifact: Artifact, people: People) -> bool:
+    def _is_approved_only_by_its_author(self, artifact: Artifact, admitted: Admitted) -> bool:
         if artifact.status not in APPROVED_STATUSES or artifact.id not in self._touched_ids:
             return False
-        return not self.approvers(artifact.id, people)
+        return not self.approvers(artifact.id, admitted)
 
-    def reviews(self, people: People, now: datetime) -> Iterator[Submission]:
-        """A review for each approval of an artifact. One that is approved on the base, and untouched, has one too."""
+    def reviewers(self, admitted: Admitted) -> dict[str, list[str]]:
+        """Who approved each artifact. One that is approved on the base, and untouched, has a reviewer too."""
+        found = {}
         for artifact in self.store.artifacts:
-            reviewers = self.approvers(artifact.id, people)
-            if not reviewers and artifact.status in APPROVED_STATUSES and artifact.id not in self._touched_ids:
-                reviewers = ["whoever approved it on the base"]
-            for reviewer in reviewers:
-                review = review_by(reviewer, artifact.id, "approved", now, artifact.version)
-                yield Submission(review, "subject")
+            found[artifact.id] = self.approvers(artifact.id, admitted)
+            if not found[artifact.id] and artifact.status in APPROVED_STATUSES and artifact.id not in self._touched_ids:
+                found[artifact.id] = ["whoever approved it on the base"]
+        return found
 
     def evidence_asked(self) -> set[Topic]:
         """The kinds of evidence that the lifecycles of the touched artifacts may ask for."""
@@ -150,12 +134,12 @@ class Artifacts:
                 topics.update(Topic.evidence(kind) for kind in lifecycle.evidence_kinds())
         return topics
 
-    def rows(self, people: People, asked: Asked, seen: Counter[str], now: datetime) -> Iterator[Row]:
+    def rows(self, admitted: Admitted, asked: Asked, seen: Counter[str], now: datetime) -> Iterator[Row]:
         """`seen` counts the records by kind."""
         for name, old, new in self.touched:
-            approvers = self.approvers(name, people)
+            approvers = self.approvers(name, admitted)
             if why := _why_approval_is_needed(old, new, asked):
-                yield _approval_row(name, why, approvers)
+                yield approval_row(f"artifact-approved:{name}", f"a person approved {name}", why, approvers)
             if new is None:
                 continue
             if path := file_of(new):
@@ -180,14 +164,6 @@ def _for_the_implicit_task(artifact: Artifact, *, is_added: bool) -> Artifact:
         edges.append(("specifies", task))
     relations = tuple({kind: (target,)} for kind, target in edges)
     return artifact.model_copy(update={"relations": relations})
-
-
-def _approval_row(name: str, why: str, approvers: list[str]) -> Row:
-    requirement = f"a person approved {name}"
-    row_id = f"artifact-approved:{name}"
-    if approvers:
-        return Row(requirement, Truth.TRUE, GATE, f"approved by {', '.join(approvers)}", id=row_id)
-    return Row(requirement, Truth.UNKNOWN, GATE, why, id=row_id, topics=((A_PERSON, Truth.UNKNOWN),))
 
 
 def _why_approval_is_needed(old: Artifact | None, new: Artifact | None, asked: Asked) -> str:

@@ -1,17 +1,15 @@
-"""Steps 1 and 2: which commits are compared, and which commit the rules come from."""
+"""Which commits are compared."""
 
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from aep_gate.documents.config import GateConfig
-from aep_gate.documents.project import Project
 from aep_gate.forge.change import Occasion, ProposedChange
 from aep_gate.forge.detect import checkout_forge
 from aep_gate.forge.protocol import Forge
 from aep_gate.gate.request import Request
-from aep_gate.gate.rules_source import open_project
+from aep_gate.gate.rules_source import RulesAt, is_release, project_at, rules_at, trusted_rules
 from aep_gate.git.branches import Ref
-from aep_gate.git.errors import FetchError, NoBaseError
+from aep_gate.git.errors import ConflictError, FetchError, NoBaseError
 from aep_gate.git.repository import Repository
 
 
@@ -21,20 +19,9 @@ class CommitRange(NamedTuple):
     merge_base: str
     landed: str
     """A commit whose tree is what would land: the head merged into the base's tip."""
-    rules: Ref
-    trusted: Project
-    """The project as it stands at `rules`."""
-
-
-class _Rules(NamedTuple):
-    """A branch, and the project as it stands there."""
-
-    ref: Ref
-    project: Project
-
-
-def project_at(repository: Repository, commit: str) -> Project:
-    return open_project(repository.snapshot(commit), repository.root)
+    rules: RulesAt
+    conflict: str = ""
+    """Set if the head does not merge. The base is then the commit at which the branch left it."""
 
 
 def find_range(repository: Repository, request: Request, forge: Forge) -> CommitRange:
@@ -44,24 +31,35 @@ def find_range(repository: Repository, request: Request, forge: Forge) -> Commit
     default = _default_rules(repository, request, forge)
     base = _base(repository, request, change, default, head)
     if request.rules:
-        rules = _rules_at(repository, _named(repository, request.rules, change, default))
+        rules = rules_at(repository, _named(repository, request.rules, change, default))
     else:
         # A layer of a stack is compared with the layer below, and held to the rules of the branch that both land on.
         lands_on = _base_branch(repository, change, change.trunk) if change.trunk else base
-        rules = _rules_for(repository, default, lands_on, head)
-    commits = range_between(repository, base, head, rules.ref, rules.project)
+        rules = trusted_rules(repository, default, lands_on, head)
+    if request.allows_a_conflict:
+        return range_or_fork_point(repository, base, head, rules)
+    commits = range_between(repository, base, head, rules)
     if change.queued_commit and not request.head:
         return _as_queued(repository, commits, change.queued_commit)
     return commits
 
 
-def range_between(repository: Repository, base: Ref, head: Ref, rules: Ref, trusted: Project) -> CommitRange:
+def range_between(repository: Repository, base: Ref, head: Ref, rules: RulesAt) -> CommitRange:
     """Raises `ConflictError` if the two do not merge, and `NoSharedHistoryError` if they are unrelated."""
     merge_base = repository.merge_base(base.commit, head.commit)
     landed = head.commit
     if merge_base != base.commit:
         landed = repository.commit(repository.merged_tree(base.commit, head.commit), base.commit, head.commit)
-    return CommitRange(base, head, merge_base, landed, rules, trusted)
+    return CommitRange(base, head, merge_base, landed, rules)
+
+
+def range_or_fork_point(repository: Repository, base: Ref, head: Ref, rules: RulesAt) -> CommitRange:
+    """A conflict with the base stops a merge, and not the work that leads to one."""
+    try:
+        return range_between(repository, base, head, rules)
+    except ConflictError as error:
+        fork_point = repository.merge_base(base.commit, head.commit)
+        return CommitRange(Ref(fork_point, base.name), head, fork_point, head.commit, rules, error.message)
 
 
 def default_branch(repository: Repository) -> Ref | None:
@@ -71,7 +69,7 @@ def default_branch(repository: Repository) -> Ref | None:
 def is_base_branch(repository: Repository, name: str) -> bool:
     """Whether work lands on this branch: the configured base, the default branch or a release branch."""
     default = default_branch(repository)
-    return _takes_merges(repository, name, _rules_at(repository, default) if default else None)
+    return _takes_merges(repository, name, rules_at(repository, default) if default else None)
 
 
 def configured_base(repository: Repository, forge: Forge) -> str:
@@ -98,12 +96,12 @@ def _head(repository: Repository, request: Request, change: ProposedChange) -> R
     return Ref(head.commit, request.branch or head.name)
 
 
-def _default_rules(repository: Repository, request: Request, forge: Forge) -> _Rules | None:
+def _default_rules(repository: Repository, request: Request, forge: Forge) -> RulesAt | None:
     default = _default_branch(repository, forge)
     # Staged work is judged on every commit, which must not wait for the network.
     if not default and forge.change.occasion is Occasion.CHECKOUT and not (request.rules or request.staged):
         default = repository.remote_default_branch()
-    return _rules_at(repository, default) if default else None
+    return rules_at(repository, default) if default else None
 
 
 def _default_branch(repository: Repository, forge: Forge) -> Ref | None:
@@ -123,7 +121,7 @@ def _default_branch(repository: Repository, forge: Forge) -> Ref | None:
     return found
 
 
-def _base(repository: Repository, request: Request, change: ProposedChange, default: _Rules | None, head: Ref) -> Ref:
+def _base(repository: Repository, request: Request, change: ProposedChange, default: RulesAt | None, head: Ref) -> Ref:
     if request.base:
         return _named(repository, request.base, change, default)
     if change.occasion is Occasion.MERGE_QUEUE:
@@ -150,7 +148,7 @@ def _base_branch(repository: Repository, change: ProposedChange, name: str) -> R
     return found
 
 
-def _named(repository: Repository, revision: str, change: ProposedChange, default: _Rules | None) -> Ref:
+def _named(repository: Repository, revision: str, change: ProposedChange, default: RulesAt | None) -> Ref:
     """On a pull request, `origin/main` means the branch that it would land on, and not a stale or a fork's copy."""
     name = repository.branch_name(revision)
     is_the_default = default is not None and name == default.ref.name
@@ -164,37 +162,14 @@ def _no_base(repository: Repository, message: str) -> NoBaseError:
     return NoBaseError(message, f"fetch the base branch{deepen}; --base or `base` in gate.yaml names another")
 
 
-def _settings(repository: Repository, default: _Rules | None, head: Ref) -> GateConfig:
+def _settings(repository: Repository, default: RulesAt | None, head: Ref) -> GateConfig:
     """Until the default branch has rules, only the branch that adds them can name the base."""
     if default and default.project.exists:
         return default.project.config
     return project_at(repository, head.commit).config
 
 
-def _rules_at(repository: Repository, ref: Ref) -> _Rules:
-    return _Rules(ref, project_at(repository, ref.commit))
-
-
-def _rules_for(repository: Repository, default: _Rules | None, base: Ref, head: Ref) -> _Rules:
-    """The default branch's rules apply, with the exceptions below. An author may have made any other base."""
-    if default and default.ref == base:
-        return default
-    if not (default and default.project.exists):
-        return _rules_at(repository, base)
-    # A clone made from a checkout of the branch calls that branch its default, and it must not judge itself.
-    if default.ref.commit == head.commit and default.ref.commit != base.commit:
-        return _rules_at(repository, base)
-    # A merge into the default branch itself is judged by the newer of the two tips.
-    if base.name == default.ref.name and repository.is_ancestor(default.ref.commit, base.commit):
-        return _rules_at(repository, base)
-    if _is_release(repository, base.name, default.project.config):
-        release = _rules_at(repository, base)
-        if release.project.exists:
-            return release
-    return default
-
-
-def _takes_merges(repository: Repository, name: str, default: _Rules | None) -> bool:
+def _takes_merges(repository: Repository, name: str, default: RulesAt | None) -> bool:
     if not name:
         return False
     if default:
@@ -205,11 +180,7 @@ def _takes_merges(repository: Repository, name: str, default: _Rules | None) -> 
         config = project_at(repository, repository.head).config
     else:
         return False
-    return name == repository.branch_name(config.base or "") or _is_release(repository, name, config)
-
-
-def _is_release(repository: Repository, name: str, config: GateConfig) -> bool:
-    return any(fnmatchcase(name, repository.branch_name(pattern)) for pattern in config.release_branches)
+    return name == repository.branch_name(config.base or "") or is_release(repository, name, config)
 
 
 def _as_queued(repository: Repository, commits: CommitRange, queued_commit: str) -> CommitRange:
@@ -217,4 +188,4 @@ def _as_queued(repository: Repository, commits: CommitRange, queued_commit: str)
     queued = Ref(repository.resolve(queued_commit).commit, commits.head.name)
     if repository.snapshot(queued.commit).id == repository.snapshot(commits.landed).id:
         return commits
-    return range_between(repository, commits.base, queued, commits.rules, commits.trusted)
+    return range_between(repository, commits.base, queued, commits.rules)

@@ -4,19 +4,20 @@ A green status must never outlive the verdict that earned it. So the status turn
 and ends as `error` if there is no verdict. A job that cannot write it fails.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from aep_gate.errors import GateError
+from aep_gate.errors import GateError, ReportError
 from aep_gate.forge.change import Occasion
 from aep_gate.forge.protocol import Forge, ForgeError, State
 from aep_gate.gate.commit_range import configured_base
-from aep_gate.gate.judge import judge, propose
+from aep_gate.gate.judge import judge
 from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
 from aep_gate.report import escape, machine, markdown, summary
+from aep_gate.report.public import without_step_output
 from aep_gate.verdict import Verdict
 
 _MESSAGE_LIMIT = 5000
@@ -54,7 +55,9 @@ class Job:
             self._set_status(State.PENDING, "Judging the change")
             yield
         except GateError as error:
-            self._set_status(State.ERROR, error.message)
+            # The complaint about a report may quote it, and a report may hold a secret.
+            is_quoting = isinstance(error, ReportError)
+            self._set_status(State.ERROR, "A report cannot be read; see the job's log" if is_quoting else error.message)
             self._publish_no_verdict(error)
             raise
         except BaseException as error:
@@ -63,7 +66,7 @@ class Job:
             raise
 
     def judge(self, request: Request) -> Verdict:
-        return judge(propose(self._repository, request, self._forge), request, self._forge)
+        return judge(self._repository, request, self._forge)
 
     def publish(self, verdict: Verdict) -> None:
         publisher = self._forge.publisher
@@ -78,10 +81,19 @@ class Job:
         _, headline = summary.headline(verdict)
         self._set_status(State.SUCCESS if verdict.complete else State.FAILURE, headline)
         if self._settings.comment and self._forge.change.occasion is Occasion.PULL_REQUEST:
+            public = without_step_output(verdict, lambda texts: self._in_the_repository(verdict, texts))
             try:
-                publisher.keep_comment(markdown.render_markdown(verdict, markdown.COMMENT_LIMIT))
+                publisher.keep_comment(markdown.render_markdown(public, markdown.COMMENT_LIMIT))
             except ForgeError as error:
                 self.warnings.append(f"could not write the comment: {error.message}")
+
+    def _in_the_repository(self, verdict: Verdict, texts: Collection[str]) -> set[str]:
+        """The paths and words that anyone who can read the pull request can read already."""
+        found: set[str] = set()
+        for commit in (verdict.head, verdict.base_commit):
+            found.update(filter(self._repository.snapshot(commit).is_file, texts))
+            found.update(*self._repository.search(commit, set(texts) - found).values())
+        return found
 
     def _publish_no_verdict(self, error: GateError) -> None:
         if publisher := self._forge.publisher:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aep_gate.documents.config import DEFAULT_PROFILE
 from aep_gate.documents.crosscheck import crosscheck
@@ -17,8 +18,11 @@ from aep_gate.documents.work import Tasks
 from aep_gate.documents.workflow import Workflow
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.errors import GateError
-from aep_gate.gate.rules_source import open_project
+from aep_gate.gate.project_files import open_project
 from aep_gate.verdict import InvalidError, Problem, errors
+
+if TYPE_CHECKING:
+    from aep_gate.gate.proposal import Proposal
 
 
 def project_root() -> str | None:
@@ -43,6 +47,26 @@ def _project_at(root: str | None) -> Project | None:
     # A shared tree of rules may be a governed project too. `--root` then means the shared tree.
     is_shared_tree = any(Folder(root).under(folder) for folder in FOLDERS.values())
     return None if is_shared_tree else open_project(Folder(root), root)
+
+
+def _staged_proposal(task: str | None, *, is_optional: bool) -> "Proposal | None":
+    """With no repository or no base there is no branch, and a task's file may still serve."""
+    from aep_gate.gate.proposal import propose
+    from aep_gate.gate.request import Request
+    from aep_gate.gate.task_binding import UnknownTaskError
+    from aep_gate.git.errors import NoBaseError, NoRepositoryError
+    from aep_gate.git.repository import Repository
+
+    try:
+        try:
+            return propose(Repository(), Request(staged=True, task=task, allows_a_conflict=True))
+        except UnknownTaskError:
+            # The task's file is on disk, and not yet in the index.
+            return propose(Repository(), Request(staged=True, allows_a_conflict=True))
+    except (NoRepositoryError, NoBaseError):
+        if is_optional:
+            return None
+        raise
 
 
 class LocalRules:
@@ -77,7 +101,7 @@ class LocalRules:
         """`named` is a file, or the id of one of the project's tasks. The default is the branch's task."""
         self._require_valid()
         if named is None:
-            return self._plan_of_branch()
+            return self.plans(None)[0]
         if self.project and not os.path.isfile(named):
             tasks = Tasks(self.project.tree, self.project)
             if named in tasks.by_id:
@@ -87,35 +111,30 @@ class LocalRules:
     def _resolve(self, task: Parsed[Task]) -> Plan:
         return resolve(self.book, task.require(), task.source)
 
-    def _plan_of_branch(self) -> Plan:
-        # Imported here because nothing else in this module needs git, which is slow to load.
-        from aep_gate.gate.judge import propose
-        from aep_gate.gate.plans import resolve_plans
-        from aep_gate.gate.request import Request
-        from aep_gate.git.repository import Repository
-
+    def plans(self, named: str | None) -> list[Plan]:
+        """The task's own plan, and then those of the floors that `check` would hold the branch to as well."""
+        self._require_valid()
         project = self.project
         if not project:
-            raise GateError("there is no project here to find a task in", "pass --task FILE")
-        tasks = Tasks(project.tree, project)
-        has_default_task = bool(project.tree.under(project.task_path))
-        try:
-            proposal = propose(Repository(), Request(staged=True))
-        except GateError:
-            # With no repository or no base there is no branch, but the project's own task file still serves.
-            if has_default_task:
-                return self._resolve(tasks.read(project.task_path))
-            raise
+            if named is None:
+                raise GateError("there is no project here to find a task in", "pass --task FILE")
+            return [self.plan(named)]
+        # Imported here because nothing else in this module needs git, which is slow to load.
+        from aep_gate.gate.plans import plans_of_any_change, resolve_plans
 
-        binding = proposal.binding
-        if not binding.is_implicit:
-            return self._resolve(tasks.read(binding.source.path))
-        if has_default_task:
-            return self._resolve(tasks.read(project.task_path))
-        plans = resolve_plans(project, binding, proposal.paths, (), (), proposal.submodules)
-        if plans.problems:
+        own = self.plan(named) if named else None
+        proposal = _staged_proposal(named, is_optional=bool(own or project.tree.under(project.task_path)))
+        if proposal is None or proposal.binding.is_implicit:
+            if not own and project.tree.under(project.task_path):
+                own = self._resolve(Tasks(project.tree, project).read(project.task_path))
+        elif not own:
+            own = self._resolve(Tasks(project.tree, project).read(proposal.binding.source.path))
+        if proposal is None:
+            return [plan for plan in (own, plans_of_any_change(project)[0]) if plan]
+        plans = resolve_plans(project, proposal)
+        if plans.problems and not own:
             raise InvalidError(plans.problems)
-        return plans.strictest
+        return [own or plans.lead(proposal.binding), *(planned.plan for planned in plans.each)]
 
     def store(self, manifest: str | None) -> Store:
         """The artifacts of the named manifest, or else the project's."""

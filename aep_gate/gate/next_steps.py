@@ -1,174 +1,195 @@
-"""Step 7: makes rows worth reading. Each blocker appears once, with what was seen and the next command to type."""
+"""The words for each row: what was seen, and what to do next.
 
-import re
+A `Wording` has no truth in it, so nothing here can add a blocker or drop one.
+"""
+
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from aep_gate.documents.catalogue import Settler
-from aep_gate.documents.topics import (
-    EVIDENCE_MISSING,
-    FIRST_TEST_RESULT,
-    TESTS_REMOVED,
-    any_settled_by,
-    meaning_of,
-    needs_a_specification,
-    needs_checks,
-    settler_of,
-)
-from aep_gate.gate.commit_range import CommitRange
-from aep_gate.gate.gather import NOT_RUN, Observed
-from aep_gate.gate.observations import Seen, claims
-from aep_gate.gate.people import People
-from aep_gate.gate.request import Request
-from aep_gate.gate.submit import NO_SPECIFICATION, NOT_APPROVED
+from aep_gate.documents.facts import domain
+from aep_gate.documents.topics import meaning_of, needs_a_specification, needs_checks, settler_of
+from aep_gate.gate.assessment import Decided
+from aep_gate.gate.check_wording import describe
+from aep_gate.gate.commands import Commands
+from aep_gate.gate.observations import Observed
 from aep_gate.gate.supply import Supply, missing_step
-from aep_gate.proofs.replay import listed
-from aep_gate.verdict import Finding, Row, Topic, TopicKind, Truth
+from aep_gate.proofs.shown import Explanation, Remedy
+from aep_gate.report.summary import listed
+from aep_gate.trust.admitted import Admitted
+from aep_gate.verdict import GATE, Actor, Finding, NextStep, Row, Topic, TopicKind, Truth
+from aep_gate.workplans.report import WorkPlanReport
 
-_RANK = {Truth.FALSE: 0, Truth.UNKNOWN: 1, Truth.TRUE: 2}
+_REFUSALS_SHOWN = 5
+_AUTHORS_STEPS = {
+    "task-valid": "after correcting the task or its trailer",
+    "change-exists": "after committing a change on a branch; --staged judges the index",
+    "workspace-history": "after undoing these changes",
+    "workflow-complete": "after meeting the guards that lead to that state",
+    "artifact-file": "after adding the file, or correcting the artifact's path",
+    "lifecycle": "after giving it a status that its lifecycle allows",
+}
+_REMEDIES = {
+    Remedy.ADD_A_TEST: "after adding a test that fails without the change",
+    Remedy.FIX_THE_TESTS: "after making the failing tests pass",
+    Remedy.RESTORE_THE_TESTS: "after restoring the tests",
+    Remedy.TRACE_THE_SPECIFICATION: "after tracing each requirement to a passing test",
+}
+
+
+class Wording(NamedTuple):
+    detail: str = ""
+    next: NextStep | None = None
+    findings: tuple[Finding, ...] = ()
+    printed: str = ""
 
 
 @dataclass(frozen=True)
 class Adviser:
     observed: Observed
-    people: People
-    ran: bool
+    admitted: Admitted
+    work_plans: WorkPlanReport
+    commands: Commands
     task: str
+    """The name to suggest for the task."""
     profile: str
-    specification: str
-    unmet_requirements: Sequence[Finding]
 
-    def advise(self, rule_rows: Iterable[Row], gate_rows: Iterable[Row]) -> list[Row]:
-        """A failing check is told in the rule's row that it fails, and has a row of its own only if there is none."""
-        rows = _without_echoes(_each_once(rule_rows))
-        told: list[Seen] = []
-        for index, row in enumerate(rows):
-            if row.truth is not Truth.TRUE:
-                causes = [each for each in self.observed.seen if each.truth is not Truth.TRUE and _is_behind(each, row)]
-                rows[index] = self._explained(row, [each for each in causes if each not in told], causes)
-                told += [each for each in causes if row.blocks and _RANK[row.truth] <= _RANK[each.truth]]
-        checks = [each.row() for each in self.observed.seen if each not in told]
-        own = [self._explained(row, [], []) if row.blocks and not row.next else row for row in gate_rows]
-        return [replace(row, next="") if row.truth is Truth.TRUE else row for row in (*own, *rows, *checks)]
+    def worded(self, decided: Decided) -> Row:
+        row = decided.row
+        if row.waived or (row.truth is Truth.TRUE and not decided.stands_for):
+            return row
+        wording = self._wording(decided)
+        step = None if row.truth is Truth.TRUE else wording.next
+        return replace(row, detail=wording.detail, printed=wording.printed, findings=wording.findings, next=step)
 
-    def _explained(self, row: Row, untold: Sequence[Seen], causes: Sequence[Seen]) -> Row:
-        reports = [each.row() for each in untold]
-        topics = [topic for topic, _ in sorted(row.topics, key=lambda topic: _RANK[topic[1]])]
-        hints = [("", causes[0].row().next)] if causes else list(map(self._hint, topics))
-        told = [detail for detail in (*(each.detail for each in reports), *(each for each, _ in hints)) if detail]
-        # Beside the reason, the bare value of a row's one fact adds nothing.
-        is_bare = len(topics) == 1 and topics[0] in (*row.unobserved, FIRST_TEST_RESULT)
-        details = told if told and is_bare else [row.detail, *told]
-        findings = [*row.findings, *(finding for report in reports for finding in report.findings)]
-        if any_settled_by(Settler.SPECIFICATION, (topic for topic in topics if topic.kind is TopicKind.FACT)):
-            findings += self.unmet_requirements
-        step = next((step for _, step in hints if step), "aep-gate check  # after putting this right")
-        return replace(row, detail="; ".join(dict.fromkeys(filter(None, details))), next=step, findings=tuple(findings))
+    def _wording(self, decided: Decided) -> Wording:
+        row = decided.row
+        wrong_first = sorted(row.topics, key=lambda pair: pair[1] is not Truth.FALSE)
+        topics = [topic for topic, _ in wrong_first]
+        if decided.causes:
+            parts = [describe(each, self.observed.shown) for each in decided.stands_for]
+            hints = [Wording(detail, None, findings, printed) for detail, findings, printed in parts]
+            hints.append(Wording(next=self.commands.run_again(decided.causes[0])))
+        elif row.origin == GATE and (own := self._about_a_gate_row(row)):
+            hints = [own]
+        else:
+            hints = list(map(self._about, topics))
 
-    def _hint(self, topic: Topic) -> tuple[str, str]:
-        """What more there is to say about a topic, and what to type."""
-        observed, settler = self.observed, settler_of(topic)
-        if settler is Settler.PERSON:
-            return self._about_people(topic)
-        if settler is Settler.REPLAY and observed.replay and observed.replay.detail != NOT_RUN:
-            return observed.replay.detail, "aep-gate check  # after adding a test that fails without the change"
-        if settler is Settler.BASE_TESTS and observed.base_fault != NOT_RUN:
-            lost = listed(observed.removed if topic == TESTS_REMOVED else observed.skipped)
-            return observed.base_fault or lost, "aep-gate check  # after restoring the tests, or with a waiver"
-        if needs_a_specification(topic) and (hint := self._about_the_specification(topic)):
-            return hint
-        if settler is Settler.WORK_PLAN:
-            return "", f"aep-gate start {shlex.quote(self.task)} --plan  # writes a plan to fill in"
-        if settler is Settler.ARTIFACT_STORE:
-            return "", "aep-gate contract show planning-document  # then add it under .engineering/planning/"
-        return self._about_checks(topic) if needs_checks([topic]) else ("", "")
-
-    def _about_the_specification(self, topic: Topic) -> tuple[str, str] | None:
-        if self.specification == NO_SPECIFICATION:
-            start = f"aep-gate start {shlex.quote(self.task)} --profile {self.profile}"
-            return self.specification, f"{start}  # writes a specification to fill in"
-        is_about_the_artifact = bool(meaning_of(topic).artifact)
-        if is_about_the_artifact or self.specification == NOT_APPROVED:
-            by = "a person other than the author, with the specification's status `approved`"
-            return "" if is_about_the_artifact else NOT_APPROVED, self.people.how_to_approve(by=by)
-        if self.unmet_requirements:
-            return "", "aep-gate check  # after tracing each requirement to a passing test"
-        return (self.specification, self._about_checks(topic)[1]) if self.specification else None
-
-    def _about_checks(self, topic: Topic) -> tuple[str, str]:
-        observed, kind = self.observed, meaning_of(topic).evidence
-        claimed = claims(observed.claimed)
-        if not observed.selection.on_head and not observed.seen:
-            return claimed or "no step map gives any check", "aep-gate init  # writes the step map"
-        if not self.ran and not any(kind in (each.pool[0], "") for each in observed.seen):
-            return claimed or NOT_RUN, "aep-gate check"
-        is_recorded = any(record.kind == kind for each in observed.seen for record in each.records)
-        if is_recorded and settler_of(topic) is not Settler.REPLAY:
-            return claimed, ""
-        if not self.ran:
-            return claimed, "aep-gate check"
-        on_head = [check.evidence for check in observed.selection.on_head]
-        on_red = [check.evidence for check in observed.selection.on_red]
-        if missing_step(topic, Supply(on_head, on_red)):
-            return claimed, "aep-gate doctor  # names the rules that no check can satisfy"
-        return claimed, ""
-
-    def _about_people(self, topic: Topic) -> tuple[str, str]:
-        people = self.people
-        if people.objectors:
-            return f"changes requested by {', '.join(people.objectors)}", f"gh pr view {people.pull_request} --comments"
-        approval = meaning_of(topic).approval
-        options = f" --approval {approval}" if approval else ""
-        said = "; ".join(filter(None, (people.forge_fault, *people.ignored[:5])))
-        return said or ("" if people.approvers else "no person has approved it yet"), self.people.how_to_approve(
-            options
+        is_explained = any(hint.detail or hint.printed for hint in hints)
+        # Beside a reason, the bare value of the facts that a proof gives, or the lack of a value, adds nothing.
+        is_bare = bool(topics) and all(each in row.unobserved or settler_of(each) is Settler.REPLAY for each in topics)
+        own_detail = "" if is_explained and is_bare and row.origin != GATE else row.detail
+        is_quoting = any(map(_may_hold_a_steps_text, topics))
+        steps = [hint.next for hint in hints if hint.next]
+        return Wording(
+            _joined(["" if is_quoting else own_detail, *(hint.detail for hint in hints)]),
+            steps[0] if steps else self.commands.check(Actor.AUTHOR, "after changing the work so that this holds"),
+            tuple(dict.fromkeys([*row.findings, *(finding for hint in hints for finding in hint.findings)])),
+            _joined([own_detail if is_quoting else "", *(hint.printed for hint in hints)]),
         )
 
+    def _about_a_gate_row(self, row: Row) -> Wording | None:
+        kind = row.id.partition(":")[0]
+        if kind == "documents-valid":
+            return Wording(next=NextStep(Actor.AUTHOR, "aep-gate validate"))
+        if kind == "no-objection":
+            return self._about_objections()
+        if kind in _AUTHORS_STEPS:
+            return Wording(next=self.commands.check(Actor.AUTHOR, _AUTHORS_STEPS[kind]))
+        return None
 
-def for_this_range(row: Row, request: Request, commits: CommitRange) -> Row:
-    """Makes a row's next step mean the change that was judged, and say so where that is a merge."""
-    if not row.next:
-        return row
-    named = {"--base": request.base, "--head": request.head, "--rules": request.rules, "--task": request.task}
-    words = [word for pair in named.items() if pair[1] for word in map(str, pair)]
-    options = f" {shlex.join([*words, *['--staged'] * request.staged])}" if words else ""
-    step = re.sub(r"^aep-gate (check|approve)\b", lambda command: command[0] + options, row.next)
-    is_a_check = row.id.startswith("check:") or needs_checks(row.unmet_topics)
-    if is_a_check and commits.landed != commits.head.commit and not step.startswith("aep-gate "):
-        step += f"  # after merging {commits.base.name} in, as the gate did"
-    return replace(row, next=step)
+    def _about(self, topic: Topic) -> Wording:
+        settler = settler_of(topic)
+        if settler is Settler.PERSON:
+            return self._about_people(topic)
+        if topic in self.work_plans.advice:
+            advice = self.work_plans.advice[topic]
+            return Wording(next=advice.next, findings=tuple(advice.findings))
+        if needs_a_specification(topic) and (wording := self._about_the_specification(topic)):
+            return wording
+        if explanation := self.observed.shown.explanation(settler):
+            return self._explained(explanation, topic)
+        if settler is Settler.WORK_PLAN:
+            start = f"aep-gate start {shlex.quote(self.task)} --plan"
+            return Wording(next=NextStep(Actor.AUTHOR, start, "writes a plan to fill in"))
+        if settler is Settler.ARTIFACT_STORE:
+            show = "aep-gate contract show planning-document"
+            return Wording(next=NextStep(Actor.AUTHOR, show, "then add it under .engineering/planning/"))
+        return self._about_checks(topic) if needs_checks([topic]) else Wording()
+
+    def _explained(self, explanation: Explanation, topic: Topic) -> Wording:
+        step: NextStep | None
+        match explanation.remedy:
+            case Remedy.WRITE_A_SPECIFICATION:
+                start = f"aep-gate start {shlex.quote(self.task)} --profile {self.profile}"
+                step = NextStep(Actor.AUTHOR, start, "writes a specification to fill in")
+            case Remedy.APPROVE_THE_SPECIFICATION:
+                step = self.commands.approve()
+            case Remedy.RUN_THE_CHECKS:
+                step = self.commands.check(Actor.GATE)
+            case Remedy.REPAIR_THE_CHECK:
+                step = self._about_checks(topic).next or self.commands.check(Actor.GATE, "once the check can run")
+            case remedy:
+                step = self.commands.check(Actor.AUTHOR, _REMEDIES[remedy])
+        return Wording(explanation.detail, step, explanation.findings, explanation.printed)
+
+    def _about_the_specification(self, topic: Topic) -> Wording | None:
+        explanation = self.observed.shown.explanation(Settler.SPECIFICATION)
+        is_missing = explanation is not None and explanation.remedy is Remedy.WRITE_A_SPECIFICATION
+        if meaning_of(topic).artifact and not is_missing:
+            return Wording("its status must be `approved`, and a person must approve it", self.commands.approve())
+        return self._explained(explanation, topic) if explanation else None
+
+    def _about_checks(self, topic: Topic) -> Wording:
+        observed, kind = self.observed, meaning_of(topic).evidence
+        selection, observations = observed.selection, observed.observations
+        claimed = claims(observed.claimed)
+        if not selection.on_head and not observations:
+            step = NextStep(Actor.GATE, "aep-gate init", "writes the step map")
+            return Wording(claimed or "no step map gives any check", step)
+        if not observed.may_run and not any(kind in (each.pool.kind, "") for each in observations):
+            return Wording(claimed or "the checks were not run", self.commands.check(Actor.GATE))
+        is_recorded = any(record.kind == kind for each in observations for record in each.records)
+        if is_recorded and settler_of(topic) is not Settler.REPLAY:
+            return Wording(claimed)
+        if not observed.may_run:
+            return Wording(claimed, self.commands.check(Actor.GATE))
+        supply = Supply([check.evidence for check in selection.on_head], [check.evidence for check in selection.on_red])
+        if missing_step(topic, supply):
+            return Wording(
+                claimed, NextStep(Actor.GATE, "aep-gate doctor", "names the rules that no check can satisfy")
+            )
+        return Wording(claimed)
+
+    def _about_objections(self) -> Wording:
+        admitted = self.admitted
+        if admitted.objectors:
+            read = NextStep(Actor.PERSON, f"gh pr view {admitted.pull_request} --comments")
+            return Wording(f"changes requested by {', '.join(admitted.objectors)}", read)
+        detail = admitted.unread.detail if admitted.unread else ""
+        return Wording(detail, self.commands.check(Actor.GATE, "once the reviews can be read"))
+
+    def _about_people(self, topic: Topic) -> Wording:
+        admitted = self.admitted
+        if admitted.objectors:
+            return self._about_objections()
+        reasons = [admitted.unread.detail] if admitted.unread else []
+        reasons += map(str, admitted.refusals[:_REFUSALS_SHOWN])
+        if not reasons and not admitted.approvers:
+            reasons = ["no person has approved it yet"]
+        return Wording(_joined(reasons), self.commands.approve(meaning_of(topic).approval))
 
 
-def _is_behind(seen: Seen, row: Row) -> bool:
-    kind, suite = seen.pool
-    for topic in row.unmet_topics:
-        meaning = meaning_of(topic)
-        if meaning.settled_by is Settler.COVERAGE and kind == "coverage":
-            return True
-        if topic == Topic.fact("tests.contract.failed") and kind == "contract_result":
-            return True
-        # A failing run is evidence too, so it is never why `evidence test_result` is unmet.
-        if meaning.settled_by not in (Settler.CHECK, Settler.SPECIFICATION) or topic == Topic.evidence("test_result"):
-            continue
-        if meaning.evidence == kind and meaning.suite in ("", suite):
-            return True
-    return False
+def claims(paths: Sequence[str]) -> str:
+    return f"{listed(paths)}: claimed, not observed" if paths else ""
 
 
-def _without_echoes(rows: Sequence[Row]) -> list[Row]:
-    """Drops a guard or a completion condition that is unmet only for what a principle's blocking rows already say."""
-    said = {topic for row in rows if row.blocks and row.id for topic in row.topics}
-    if any(topic.kind is TopicKind.EVIDENCE for topic, _ in said):
-        said.add((EVIDENCE_MISSING, Truth.FALSE))
-    return [row for row in rows if row.id or not row.topics or not said.issuperset(row.topics)]
+def _may_hold_a_steps_text(topic: Topic) -> bool:
+    """The engine quotes the value of such a fact, and a step's own record gives it."""
+    return topic.kind is TopicKind.FACT and settler_of(topic) is Settler.CHECK and domain(topic.name) is str
 
 
-def _each_once(rows: Iterable[Row]) -> list[Row]:
-    """Of the rows with one requirement, the one that blocks hardest."""
-    kept: dict[str, Row] = {}
-    for row in rows:
-        first = kept.setdefault(row.requirement, row)
-        if (not row.blocks, _RANK[row.truth]) < (not first.blocks, _RANK[first.truth]):
-            kept[row.requirement] = row
-    return list(kept.values())
+def _joined(parts: Sequence[str]) -> str:
+    return "; ".join(dict.fromkeys(part for part in parts if part))

@@ -15,6 +15,8 @@ class Request:
     task: str | None = None
     branch: str | None = None
     """The name to bind a task by, where the caller knows it better than git does."""
+    allows_a_conflict: bool = False
+    """Whether a branch that does not merge is judged against the commit at which it left the base."""
     run: bool = True
     cache: bool = True
     junit: tuple[tuple[str, str], ...] = ()

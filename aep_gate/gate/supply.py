@@ -6,10 +6,8 @@ from typing import NamedTuple
 from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.step_map import StepEvidence
 from aep_gate.documents.topics import TEST_EXISTS, meaning_of
+from aep_gate.trust.engine_input import PROVENANCE_PRINCIPLE
 from aep_gate.verdict import Topic
-
-PROVENANCE_PRINCIPLE = "provenance-tracking"
-"""The gate writes the `verification` record that this one principle asks for."""
 
 
 class Supply(NamedTuple):

@@ -1,5 +1,6 @@
-"""Step 3: which task the branch is for."""
+"""Which task the branch is for."""
 
+import json
 import os
 import re
 import shlex
@@ -36,6 +37,10 @@ class BoundBy(StrEnum):
     IMPLICIT = "implicit"
 
 
+class UnknownTaskError(GateError):
+    """No task has the name that was asked for."""
+
+
 class Binding(NamedTuple):
     task: Task
     source: Source
@@ -54,6 +59,17 @@ class Binding(NamedTuple):
     @property
     def is_named(self) -> bool:
         return self.how is not BoundBy.IMPLICIT
+
+
+NO_TASK = Binding(_IMPLICIT_TASK, Source(_KIND_TRAILER), BoundBy.IMPLICIT, None)
+
+
+def task_document(binding: Binding, task: Task) -> bytes:
+    """The content of the file that `{task}` names. A task with no file is written out as it was resolved."""
+    if not binding.is_implicit:
+        return binding.source.data
+    fields = task.model_dump(include={"id", "kind", "objective", "protocol", "profile"}, exclude_none=True)
+    return json.dumps(fields).encode()
 
 
 def bind(
@@ -82,7 +98,7 @@ class _Finder(NamedTuple):
     trailer_kind: str | None
 
     def implicit(self, problems: tuple[Problem, ...] = ()) -> Binding:
-        return Binding(_IMPLICIT_TASK, Source(_KIND_TRAILER), BoundBy.IMPLICIT, self.trailer_kind, problems)
+        return NO_TASK._replace(kind=self.trailer_kind, problems=problems)
 
     def by_option(self, named: str) -> Binding:
         """`--task` takes an id or a file."""
@@ -133,9 +149,9 @@ class _Finder(NamedTuple):
         kind = task.kind if "kind" in task.model_fields_set else self.trailer_kind
         return Binding(task, parsed.source, how, kind)
 
-    def _no_such_task(self, name: str) -> GateError:
+    def _no_such_task(self, name: str) -> UnknownTaskError:
         hint = suggest(name, self.tasks.by_id, f"write it with `aep-gate start {shlex.quote(name)}`")
-        return GateError(f"no task is named `{name}`", hint)
+        return UnknownTaskError(f"no task is named `{name}`", hint)
 
 
 def with_work_plans(

@@ -11,7 +11,7 @@ from aep_gate.documents.shelf import BUILT_IN
 from aep_gate.documents.store import Store
 from aep_gate.documents.work import Tasks
 from aep_gate.gate.local_rules import LocalRules, project_root
-from aep_gate.gate.rules_source import open_project
+from aep_gate.gate.project_files import open_project
 from aep_gate.verdict import Problem
 from aep_gate.workplans import validation as work_plans
 from aep_gate.workplans.targets import WORKSPACE

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from aep_gate.documents.project import HOME, Project
 from aep_gate.gate.gate_rows import approval_row, validity_row
-from aep_gate.gate.paths import is_source, is_workspace_data
-from aep_gate.gate.people import People
 from aep_gate.gate.proposal import Proposal
+from aep_gate.proofs.paths import is_source, is_workspace_data
 from aep_gate.report.summary import count
-from aep_gate.verdict import Row, Truth
+from aep_gate.trust.admitted import Admitted
+from aep_gate.verdict import Row
 from aep_gate.workplans.report import BranchWork, Concern, WorkPlanReport, needs_review
 
 
@@ -52,23 +52,11 @@ def _is_project_file(path: str) -> bool:
     return not path.startswith(f"{HOME}/") and not is_workspace_data(path)
 
 
-def work_plan_rows(report: WorkPlanReport, people: People) -> Iterator[Row]:
+def work_plan_rows(report: WorkPlanReport, admitted: Admitted) -> Iterator[Row]:
     if report.history_problems is not None:
-        next_step = "aep-gate check  # after undoing these changes"
-        yield validity_row("workspace-history", "the tasks' history holds", report.history_problems, next_step)
-    approvers = [person.name for person in people.approvers]
+        yield validity_row("workspace-history", "the tasks' history holds", report.history_problems)
+    approvers = admitted.approver_names
     for concern, findings in report.to_approve.items():
         row_id, subject, noun = _WORDINGS[concern]
         row = approval_row(row_id, f"a person approved {subject}", count(len(findings), noun), approvers)
         yield row if approvers else replace(row, findings=tuple(findings))
-
-
-def with_work_plan_advice(row: Row, report: WorkPlanReport) -> Row:
-    """A rule's row about a work plan, with the files or steps behind it and what to type."""
-    advice = [report.advice[topic] for topic in row.unmet_topics if topic in report.advice]
-    if row.truth is Truth.TRUE or not advice:
-        return row
-    findings = list(row.findings)
-    for each in advice:
-        findings += each.findings
-    return replace(row, next=advice[0].next, findings=tuple(findings))

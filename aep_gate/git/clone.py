@@ -4,6 +4,7 @@ import os
 
 from aep_gate.errors import GateError
 from aep_gate.git.command import Git
+from aep_gate.git.errors import NoRepositoryError
 from aep_gate.git.objects import Objects, Snapshot
 
 
@@ -16,7 +17,7 @@ class Clone:
         )
         if done.returncode:
             cause = os.fsdecode(done.stderr).strip().removeprefix("fatal: ")
-            raise GateError(cause, "run aep-gate inside a git work tree")
+            raise NoRepositoryError(cause, "run aep-gate inside a git work tree")
         self.root, self.git_dir, self.common_dir, objects, shallow, hashing = os.fsdecode(done.stdout).splitlines()
         if hashing != "sha1":
             raise GateError(f"this repository uses {hashing} object ids, which pygit2 cannot read", "use a SHA-1 clone")

@@ -3,6 +3,10 @@
 from aep_gate.errors import GateError
 
 
+class NoRepositoryError(GateError):
+    """The folder is not in a git repository."""
+
+
 class UnknownRevisionError(GateError):
     """A name is no branch or commit, here or on the remote."""
 

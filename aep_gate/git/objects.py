@@ -44,6 +44,12 @@ class Objects:
             size = self[object_id].size
         return bytes(self[object_id].data) if size <= limit else None
 
+    def write_blob(self, content: bytes) -> str:
+        return str(self._odb.write(pygit2.GIT_OBJECT_BLOB, content))
+
+    def write_tree(self, content: bytes) -> str:
+        return str(self._odb.write(pygit2.GIT_OBJECT_TREE, content))
+
     def parents(self, commit: str) -> list[str]:
         """As the commit names them, even where a shallow clone is cut."""
         header = self[commit].read_raw().partition(b"\n\n")[0]
@@ -85,6 +91,16 @@ class Snapshot:
         if data is None:
             raise GateError(f"{path} is larger than {MAX_BYTES // 2**20} MiB, the limit for a document", "split it")
         return data
+
+    def is_file(self, path: str) -> bool:
+        """Whether it is a plain file, and not a folder, a link or a submodule."""
+        entry = self._entry(path)
+        return entry is not None and entry.filemode not in (FOLDER, LINK, SUBMODULE)
+
+    def read_if_small(self, path: str, limit: int) -> bytes:
+        """A plain file's content. It is empty for anything else, and for a file of more than `limit` bytes."""
+        content = self._objects.blob(self._entry(path).id, limit) if self.is_file(path) else None
+        return content or b""
 
     def is_link(self, path: str) -> bool:
         entry = self._entry(path)

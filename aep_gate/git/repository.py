@@ -4,11 +4,12 @@ Each class adds one job to the one before: `Clone`, `Remotes`, `Branches`, `Hist
 """
 
 import os
-import tempfile
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from aep_gate.errors import GateError
+from aep_gate.git import tree_edits
 from aep_gate.git.branches import Ref
 from aep_gate.git.errors import ConflictError
 from aep_gate.git.history import GATE_EMAIL, History
@@ -26,7 +27,6 @@ _FIXED_IDENTITY = {
     "GIT_COMMITTER_EMAIL": GATE_EMAIL,
     "GIT_COMMITTER_DATE": "2000-01-01T00:00:00Z",
 }
-_NO_OBJECT = "0" * 40
 _CONFLICTS_SHOWN = 10
 
 
@@ -78,17 +78,19 @@ class Repository(History):
 
     def edited_tree(self, tree: str, edits: Mapping[str, tuple[str, int] | None]) -> str:
         """A tree with an object id and mode put at some paths, and with those that are given None removed."""
-        removals, additions = [], []
-        for path, edit in edits.items():
-            if edit is None:
-                removals.append(f"0 {_NO_OBJECT}\t{path}\0")
-            else:
-                object_id, mode = edit
-                additions.append(f"{mode:o} {object_id}\t{path}\0")
-        # Removals come first, so that a file can take the place of a folder, and a folder that of a file.
-        listing = os.fsencode("".join(removals + additions))
-        with tempfile.TemporaryDirectory(prefix="aep-gate-") as folder:
-            index = os.path.join(folder, "index")
-            self.git.run(*PLAIN_INDEX, "read-tree", tree, GIT_INDEX_FILE=index)
-            self.git.run(*PLAIN_INDEX, "update-index", "-z", "--index-info", stdin=listing, GIT_INDEX_FILE=index)
-            return self.git.run(*PLAIN_INDEX, "write-tree", GIT_INDEX_FILE=index)
+        return tree_edits.edited_tree(self.objects, self.snapshot(tree).id, edits)
+
+    def search(self, commit: str, words: Collection[str]) -> dict[str, set[str]]:
+        """The text files of a commit that hold any of some words, each with the words that it holds."""
+        wanted = [word for word in words if word and "\n" not in word and "\0" not in word]
+        if not wanted:
+            return {}
+        options = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "--full-name")
+        search = ("grep", *options, "-I", "-F", "-w", "-o", "-z", "-f", "-", commit, "--", ":/")
+        done = self.git.attempt(*search, stdin=os.fsencode("\n".join(wanted)))
+        if done.returncode > 1:
+            raise GateError(f"cannot search {commit}: {os.fsdecode(done.stderr).strip()}", "fetch again")
+        found: dict[str, set[str]] = {}
+        for path, word in re.findall(r"[0-9a-f]+:([^\0]*)\0(.*)\n", os.fsdecode(done.stdout)):
+            found.setdefault(path, set()).add(word)
+        return found

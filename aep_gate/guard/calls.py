@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from aep_gate.errors import GateError
@@ -21,6 +22,10 @@ _ARGUMENTS = {
 _NEEDS_AN_APPROVAL = ("requires_approval", "approved")
 _SHOWN = 200
 _SMALL_FILE = 16 * 1024
+
+
+WorkOutPolicy = Callable[[Layout], tuple[Policy, list[str]]]
+"""Gives the policy of the branch, and the files and folders whose change would outdate it."""
 
 
 class Call(NamedTuple):
@@ -56,25 +61,25 @@ def read_call(data: bytes) -> Call:
     return call._replace(argument=os.path.realpath(path))
 
 
-def judge_call(call: Call) -> str | None:
+def judge_call(call: Call, work_out: WorkOutPolicy) -> str | None:
     """Why the call is refused, if it is. A write must suit the agent's project and the project that holds the file."""
     home = find_layout(call.cwd) or find_layout(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     owner = find_layout(call.argument) if call.tool in policies.WRITERS else None
     for layout in dict.fromkeys((home, owner)):
-        if layout and (reason := _judge_in(layout, call)):
+        if layout and (reason := _judge_in(layout, call, work_out)):
             return reason
     return None
 
 
-def _judge_in(layout: Layout, call: Call) -> str | None:
+def _judge_in(layout: Layout, call: Call, work_out: WorkOutPolicy) -> str | None:
     runs = Runs(layout.git_dir)
     target = call.argument.removeprefix(f"{layout.root}/") if call.has_path else call.argument
     driven = _in_force(runs)
-    policy = driven or _of_branch(layout, runs)
+    policy = driven or _of_branch(layout, runs, work_out)
     needed = list(policies.capabilities_of(policy, call.tool, target))
     # Any edit ends an approval, and the cache does not see edits. So whether one stands is worked out anew.
     if not driven and any(policy.decision(name).effect in _NEEDS_AN_APPROVAL for name in needed):
-        policy = _of_branch(layout, runs, anew=True)
+        policy = _of_branch(layout, runs, work_out, anew=True)
     refusal = _refuses_write(layout, policy, call, target) if call.tool in policies.WRITERS else None
     for capability in needed:
         refusal = refusal or policy.refuses(capability)
@@ -117,7 +122,7 @@ def _in_force(runs: Runs) -> Policy | None:
     return policy
 
 
-def _of_branch(layout: Layout, runs: Runs, *, anew: bool = False) -> Policy:
+def _of_branch(layout: Layout, runs: Runs, work_out: WorkOutPolicy, *, anew: bool = False) -> Policy:
     """The policy outside an llm step. It is cached with the state of the few files that it depends on."""
     from aep_gate.git.cache import Cache
 
@@ -127,9 +132,7 @@ def _of_branch(layout: Layout, runs: Runs, *, anew: bool = False) -> Policy:
         fields, watched = json.loads(stored)
         if all(_content(path) == content for path, content in watched.items()):
             return Policy(**fields)
-    from aep_gate.drive.branch import standing_policy
-
-    policy, files = standing_policy(layout)
+    policy, files = work_out(layout)
     watched = {path: _content(path) for path in (*files, runs.pointer)}
     cache.put(key, json.dumps([policy._asdict(), watched]).encode())
     return policy

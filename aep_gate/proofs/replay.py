@@ -4,13 +4,12 @@ import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from aep_gate.formats.results import FAILED, PASSED, SKIPPED, Case, Result
-from aep_gate.runner.checks import WHOLE_COMMAND
+from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_COMMAND, Case, Result
+from aep_gate.report.summary import listed
 from aep_gate.verdict import Truth
 
 # Runners for these languages say which file a test is in. For the others, its name is looked up in the text.
 _PLACED_BY_REPORT = (".py", ".java", ".kt", ".scala")
-_NAMES_SHOWN = 3
 
 
 class Replay(NamedTuple):
@@ -61,14 +60,14 @@ def judge_replay(
     when the failure could be older than the branch (`on_base`, None if there is none) or the fault of the scratch
     checkout (`on_a_copy`, the head in such a checkout).
     """
-    if red.fault:
-        return Replay(Truth.UNKNOWN, f"on the base with the branch's tests: {red.fault}")
+    if red.doubt:
+        return Replay(Truth.UNKNOWN, f"on the base with the branch's tests: {red.doubt}")
     failing = {case.id: case for case in red.cases if case.status == FAILED}
     if not failing:
         return Replay(Truth.FALSE, "the branch's tests also pass without the change")
     head = on_head(failing)
-    if head.fault:
-        return Replay(Truth.UNKNOWN, f"on the head: {head.fault}")
+    if head.doubt:
+        return Replay(Truth.UNKNOWN, f"on the head: {head.doubt}")
     green = {case.id: case for case in head.cases if case.status == PASSED}
     for name in head.named(FAILED):
         green.pop(name, None)
@@ -84,8 +83,8 @@ def judge_replay(
     if base is None:
         trusted = [name for name in flipped if not _is_placed(green[name]) or tests.home_of(green[name])]
         return _proved(trusted) if trusted else Replay(Truth.UNKNOWN, "a run on the untouched base is needed to tell")
-    if base.fault:
-        return Replay(Truth.UNKNOWN, f"the control run gave no result: {base.fault}")
+    if base.doubt:
+        return Replay(Truth.UNKNOWN, f"the control run gave no result: {base.doubt}")
     # A base where nothing passes may not even load its tests, and says nothing of which of them failed before.
     old = base.named(FAILED)
     base_loads = not old or bool(base.count(PASSED))
@@ -129,9 +128,3 @@ def lost_tests(base: Result, head: Result) -> tuple[list[str], list[str]]:
     skipped = head.named(SKIPPED) - ran
     before = base.named(PASSED) | base.named(FAILED)
     return sorted(before - ran - skipped - {WHOLE_COMMAND}), sorted(before & skipped)
-
-
-def listed(names: Iterable[object]) -> str:
-    every = list(map(str, names))
-    more = len(every) - _NAMES_SHOWN
-    return ", ".join(every[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,96 +1,110 @@
-"""Traces a specification: each requirement names a test or a predicate, and is met only if that passed or holds."""
+"""Whether the task's specification is met: each of its requirements names a test that passed, or a fact that holds."""
 
-import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from aep_gate.documents.facts import domain
-from aep_gate.documents.predicate_parser import parse_predicate
-from aep_gate.documents.predicates import Predicate, fact_paths
-from aep_gate.formats.results import PASSED, Case
-from aep_gate.proofs.requirement_items import Item, items
-from aep_gate.verdict import Finding, Truth
-
-_LOOKS_LIKE_A_TEST = re.compile(r"^[Tt]est[_A-Z]\w*(\[.*\])?$|[./]\w+::\w|(::|\.)test_\w")
-_NAMES_NOTHING = "it names no test that ran and no predicate"
-
-
-class Trace(NamedTuple):
-    total: int
-    unmet: list[Finding]
+from aep_gate.documents.artifacts import Artifact, file_of
+from aep_gate.documents.catalogue import Settler
+from aep_gate.documents.records import SpecificationRecord
+from aep_gate.documents.topics import concerns_a_specification, settler_of
+from aep_gate.documents.vocabulary import APPROVED_STATUSES, RETIRED_STATUSES, lineage
+from aep_gate.engine.execution import Execution
+from aep_gate.engine.logic import truth_of
+from aep_gate.formats.results import Case
+from aep_gate.proofs.shown import Explanation, Remedy, Shown
+from aep_gate.proofs.subject import Subject
+from aep_gate.trust.fold import make, verifier
+from aep_gate.verdict import Finding, Topic
 
 
-class Tracer:
-    def __init__(
-        self,
-        cases: Sequence[Case],
-        observes: Callable[[str], bool],
-        holds: Callable[[Predicate], Truth],
-    ) -> None:
-        self._observes = observes
-        self._holds = holds
-        self._by_name: dict[str, list[Case]] = {}
-        for case in cases:
-            for name in {case.name, case.bare_name, case.id, f"{case.owner}.{case.bare_name}"}:
-                self._by_name.setdefault(name, []).append(case)
-        self.named: list[Case] = []
-        """The passing tests that the traced items name."""
+class Specification:
+    def is_called_for(self, subject: Subject) -> bool:
+        return any(map(concerns_a_specification, subject.topics))
 
-    def trace(self, path: str, markdown: bytes) -> Trace:
-        total = 0
-        unmet = []
-        for item in items(markdown):
-            outcomes = self._outcomes(item)
-            if not outcomes and item.may_be_prose:
-                continue
-            total += 1
-            faults = [why for why in outcomes or [_NAMES_NOTHING] if why]
-            if faults:
-                unmet.append(Finding(f"{item.text[:80]}: {faults[0]}", path, item.line))
-        return Trace(total, unmet)
+    def prove(self, subject: Subject, so_far: Shown) -> Shown:
+        execution = subject.specified(so_far)
+        own = _specifications_of(execution) if execution else []
+        if not execution or not own:
+            return _explained(Remedy.WRITE_A_SPECIFICATION, "no specification specifies this task")
+        if not subject.observations:
+            return _explained(Remedy.RUN_THE_CHECKS, "no check has run to trace it to")
+        approved = [artifact for artifact in own if artifact.status in APPROVED_STATUSES]
+        texts = {}
+        for artifact in approved or own:
+            path = file_of(artifact)
+            text = subject.tests.landed.read(path) if path else None
+            if path is None or text is None:
+                # One that is kept elsewhere may be traced by a step's own record.
+                detail = f"{artifact.id} is not a file of this repository, so the gate cannot trace it"
+                return _explained(Remedy.REPAIR_THE_CHECK, detail)
+            texts[path] = text
+        total, unmet = _trace(subject, so_far, execution, texts)
+        if not approved and not unmet:
+            detail = "its requirements are met, and the specification is not approved yet"
+            return _explained(Remedy.APPROVE_THE_SPECIFICATION, detail)
+        record = make(
+            SpecificationRecord,
+            "specification",
+            verifier("artifact-validator"),
+            execution.ledger.now,
+            satisfied=not unmet,
+            artifact=(approved or own)[0].id,
+            requirements_total=total,
+            requirements_satisfied=max(0, total - len(unmet)),
+            unsatisfied=tuple(map(str, unmet)),
+        )
+        explanation = Explanation(Settler.SPECIFICATION, Remedy.TRACE_THE_SPECIFICATION, findings=tuple(unmet))
+        return Shown(records=(record,), explanations=(explanation,) if unmet else ())
 
-    def _outcomes(self, item: Item) -> list[str]:
-        """For each test or predicate that the item names, why it is unmet. That is empty for one that is met."""
-        if item.is_html:
-            return ["requirements in HTML are not traced; write a Markdown list or table"]
-        outcomes = []
-        for span in item.spans:
-            if cases := self._cases(span):
-                outcomes.append(self._why_not_passed(cases))
-            elif predicate := self._predicate(span):
-                truth = self._holds(predicate)
-                outcomes.append("" if truth is Truth.TRUE else f"{predicate} is {truth.value}")
-            elif _LOOKS_LIKE_A_TEST.search(span):
-                outcomes.append(f"no test named {span} ran")
-        return outcomes
 
-    def _why_not_passed(self, cases: list[Case]) -> str:
-        for case in cases:
-            if case.status != PASSED:
-                return f"{case.id} {case.status}"
-        self.named += cases
+def _explained(remedy: Remedy, detail: str) -> Shown:
+    return Shown(explanations=(Explanation(Settler.SPECIFICATION, remedy, detail),))
+
+
+def _specifications_of(execution: Execution) -> list[Artifact]:
+    found = []
+    for artifact in execution.ledger.artifacts.values():
+        is_live = "specification" in lineage(artifact.kind) and artifact.status not in RETIRED_STATUSES
+        specified = [target for kind, target in artifact.edges() if kind == "specifies"]
+        if is_live and any(target in execution.plan.task.work for target in specified):
+            found.append(artifact)
+    return found
+
+
+def _trace(subject: Subject, so_far: Shown, execution: Execution, texts: dict[str, bytes]) -> tuple[int, list[Finding]]:
+    """How many requirements there are, and those that are unmet."""
+    from aep_gate.proofs.tracing import Tracer
+
+    protocol = execution.plan.protocol
+
+    def is_evidence(path: str) -> bool:
+        # The author writes the work plan, so its facts prove nothing.
+        return protocol.observes(path) and settler_of(Topic.fact(path)) is not Settler.WORK_PLAN
+
+    tracer = Tracer(
+        subject.head_tests.cases, is_evidence, lambda each: truth_of(each, execution.facts, protocol.scales)
+    )
+    total, unmet = 0, []
+    for path, text in texts.items():
+        trace = tracer.trace(path, text)
+        total += trace.total
+        # A finding may name a test with its parameters, as the runner reported it.
+        unmet += [finding._replace(is_from_a_step=True) for finding in trace.unmet]
+        if not trace.total:
+            unmet.append(Finding("no list under a Requirements or Acceptance heading", path, 1))
+    is_rewritten = any(path in subject.tests.change.paths for path in texts)
+    if why := _why_not_this_work(subject, so_far, tracer.named, is_rewritten):
+        unmet.append(Finding(why, [*texts][-1], 1))
+    return total, unmet
+
+
+def _why_not_this_work(subject: Subject, so_far: Shown, named: Sequence[Case], is_rewritten: bool) -> str:
+    """A specification that an earlier change already met says nothing about this one."""
+    tests = subject.tests.text
+    homes = {case: tests.home_of(case) for case in named}
+    own = {case: home for case, home in homes.items() if home}
+    if not own:
+        return "no requirement names a passing test in a file that this branch adds or changes"
+    is_new = any(case.bare_name not in tests.before[home] for case, home in own.items())
+    if is_rewritten or is_new or any(case.id in so_far.red_to_green for case in own):
         return ""
-
-    def _predicate(self, span: str) -> Predicate | None:
-        """The span as a predicate over facts that the gate observes, if it is one."""
-        try:
-            predicate = parse_predicate(span)
-        except ValueError:
-            return None
-        paths = list(fact_paths(predicate))
-        if not paths or not all(map(self._observes, paths)):
-            return None
-        # A lone dotted word such as `test.py` parses too. It counts only if it is a fact in the catalogue.
-        return predicate if " " in span or all(map(domain, paths)) else None
-
-    def _cases(self, span: str) -> list[Case]:
-        """The tests that a span names: `name`, `module.name`, or `path::Class::name`."""
-        if span in self._by_name or "::" not in span:
-            return self._by_name.get(span, [])
-        place, *groups, name = span.split("::")
-        found = []
-        for case in self._by_name.get(name, ()):
-            is_in_place = case.is_in(place) or case.owner.endswith(place)
-            if is_in_place and case.owner.endswith(".".join(groups)):
-                found.append(case)
-        return found
+    return "the specification is unchanged, and names no test that this branch adds or turns green"

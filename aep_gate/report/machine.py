@@ -16,12 +16,12 @@ def row_json(row: Row) -> dict[str, Any]:
         "requirement": row.requirement,
         "truth": row.truth.value,
         "source": row.source,
-        "detail": "; ".join(filter(None, (row.detail, *map(str, row.findings[:5])))),
-        "next": row.next,
+        "detail": "; ".join(filter(None, (row.seen, *map(str, row.findings[:5])))),
+        "next": str(row.next or ""),
         "blocks": row.blocks,
         "advisory": row.advisory,
         "waived": row.waived,
-        "findings": [finding._asdict() for finding in row.findings],
+        "findings": [{"message": each.message, "path": each.path, "line": each.line} for each in row.findings],
     }
 
 
@@ -51,8 +51,10 @@ def render_junit(verdict: Verdict) -> str:
     for row in verdict.rows:
         case = ElementTree.SubElement(suite, "testcase", classname=plain(row.source), name=plain(row.requirement))
         if row.truth is not Truth.TRUE:
-            outcome = ElementTree.SubElement(case, "failure" if row.blocks else "skipped", message=plain(row.detail))
-            outcome.text = "\n".join(plain(str(each)) for each in (*row.findings, row.next and f"next: {row.next}"))
+            outcome = ElementTree.SubElement(case, "failure" if row.blocks else "skipped", message=plain(row.seen))
+            outcome.text = "\n".join(
+                plain(str(each)) for each in (*row.findings, f"next: {row.next}" if row.next else "")
+            )
     ElementTree.indent(root)
     return str(ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True), "ascii")
 
@@ -66,4 +68,4 @@ def annotations(verdict: Verdict, level: str = "error") -> Iterator[str]:
     unplaced = [row for row in verdict.blockers if not any(finding.path for finding in row.findings)]
     for row in unplaced[: max(0, ANNOTATIONS_PER_LEVEL - len(placed))]:
         title = annotation(row.requirement, is_property=True)
-        yield f"::{level} title={title}::{annotation(row.detail or row.requirement)}"
+        yield f"::{level} title={title}::{annotation(row.seen or row.requirement)}"

@@ -55,11 +55,12 @@ def _table(rows: Sequence[Row], most: int) -> str:
     cells = []
     for row in rows[:most]:
         seen = [
-            markdown(row.detail[:_CELL_LIMIT]),
+            markdown(row.seen[:_CELL_LIMIT]),
             *(code(each[:_CELL_LIMIT]) for each in summary.first(row.findings, 5)),
         ]
-        command, mark, comment = row.next.rpartition("  # ")
-        step = f"{code(command)}<br>{markdown(comment)}" if mark else row.next and code(row.next)
+        step = code(row.next.command) if row.next else ""
+        if row.next and row.next.remark:
+            step += f"<br>{markdown(row.next.remark)}"
         text = row.requirement[:_CELL_LIMIT]
         requirement = markdown(text) if row.origin == GATE else f"{code(text)}<br>{markdown(row.source)}"
         cells.append((row.truth.mark, requirement, "<br>".join(filter(None, seen)), step))

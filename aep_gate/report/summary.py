@@ -1,6 +1,6 @@
 """The sentences that every rendering shares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from aep_gate.verdict import Truth, Verdict
 
@@ -49,3 +49,10 @@ def lists(verdict: Verdict) -> Iterator[tuple[str, Sequence[str]]]:
 
 def first(items: Sequence[object], limit: int) -> list[str]:
     return [*map(str, items[:limit]), *([f"and {len(items) - limit} more"] if len(items) > limit else [])]
+
+
+def listed(names: Iterable[object], limit: int = 3) -> str:
+    """Some names in a sentence."""
+    every = list(names)
+    shown = first(every, limit)
+    return f"{', '.join(shown[:-1])} {shown[-1]}" if len(every) > limit else ", ".join(shown)

@@ -65,11 +65,12 @@ def _table(rows: Sequence[Row], screen: Screen) -> Iterator[str]:
         first, *others = (next(table) for _ in range(max(len(text), len(source))))
         yield screen.paint(f"1;{_COLOURS[row.truth]}", first[0]) + first[1:]
         yield from others
-        yield from screen.wrapped(row.detail, _INDENT)
+        yield from screen.wrapped(row.seen, _INDENT)
         for finding in summary.first(row.findings, _ITEMS_SHOWN):
             yield from screen.wrapped(finding, _INDENT, _INDENT + "  ")
         if row.next:
-            command, mark, comment = plain(row.next).rpartition("  # ")
+            command, comment = plain(row.next.command), plain(row.next.remark)
+            mark = "  # " if comment else ""
             if mark and len(f"{_INDENT}next: {command}{mark}{comment}") > screen.width:
                 yield f"{_INDENT}next: {screen.paint('36', command)}"
                 yield from (screen.paint("2", each) for each in screen.wrapped(comment, f"{_INDENT}      # "))

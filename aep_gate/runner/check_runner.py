@@ -11,7 +11,7 @@ from aep_gate.formats.results import Result
 from aep_gate.git import in_place
 from aep_gate.git.repository import Repository
 from aep_gate.runner import private_python
-from aep_gate.runner.checks import Check, Place, Run, interpret, run_step
+from aep_gate.runner.checks import Check, Run, Site, interpret, run_step
 from aep_gate.runner.passes import Passes, key_of
 from aep_gate.runner.process import Ending, Exit, Progress
 from aep_gate.runner.scratch import Scratch, work_trees
@@ -135,9 +135,9 @@ class CheckRunner:
             return os.path.islink(path) and bool(snapshot.under(inside))
 
         self.has_run_anything = True
-        place = Place(folder, variables, {"run_directory": run_directory, "task": task}, is_claimed)
+        site = Site(folder, variables, {"run_directory": run_directory, "task": task}, is_claimed)
         progress = self._terms.watcher(f"{check.name} on {label}")
-        return run_step(check.step, self._outputs(check), place, self._terms.timeout, tests, progress)
+        return run_step(check.step, self._outputs(check), site, self._terms.timeout, tests, progress)
 
     def _outputs(self, check: Check) -> list[tuple[str, str]]:
         """One run of a command serves every check that has that command."""

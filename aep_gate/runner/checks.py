@@ -13,15 +13,23 @@ from aep_gate.documents.files import read_file
 from aep_gate.documents.records import Record, read_records
 from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, StepEvidence
 from aep_gate.errors import GateError
-from aep_gate.formats.results import FAILED, PASSED, Case, Result
+from aep_gate.formats.reports import read_report
+from aep_gate.formats.results import (
+    FAILED,
+    NO_TEST_RAN,
+    PASSED,
+    WHOLE_COMMAND,
+    Case,
+    Doubt,
+    DoubtKind,
+    Result,
+    no_report,
+)
 from aep_gate.runner.environment import redact
-from aep_gate.runner.process import Exit, Progress, run_command
+from aep_gate.runner.process import Ending, Exit, Progress, run_command
 from aep_gate.verdict import Finding
 
-MAX_REPORT_BYTES = 512 * 2**20
 _CHOOSES_A_FORMAT = re.compile(r"(--[\w-]*(format|reporters?)=)?(jest-)?(junit|sarif)|--junit-?xml")
-WHOLE_COMMAND = "(the command)"
-"""The name of the one test that a bare exit status counts as."""
 
 
 class Check(NamedTuple):
@@ -50,7 +58,14 @@ class Check(NamedTuple):
         return _for_a_person(self.step, changed_tests)
 
 
-class Place(NamedTuple):
+class Selection(NamedTuple):
+    on_head: Sequence[Check] = ()
+    """The checks that run on what would land."""
+    on_red: Sequence[Check] = ()
+    """The test steps that run without the change."""
+
+
+class Site(NamedTuple):
     """Where a step runs."""
 
     folder: str
@@ -96,63 +111,45 @@ def _for_a_person(step: CommandStep, changed_tests: Sequence[str]) -> str:
     return shlex.join(expand(words, {"run_directory": "/tmp", "task": "task.yaml"}, changed_tests))
 
 
-def within_limit(path: str) -> str:
-    if os.path.getsize(path) > MAX_REPORT_BYTES:
-        raise GateError(f"{path}: the report is larger than {MAX_REPORT_BYTES // 2**20} MiB", "shard the suite")
-    return path
-
-
-def read_report(form: str, path: str) -> Result:
-    """One JUnit, SARIF or coverage file."""
-    from aep_gate.formats import coverage, junit, sarif
-
-    readers = {"junit": junit.read_junit, "sarif": sarif.read_sarif, "coverage": coverage.read_coverage}
-    try:
-        return replace(readers[form](within_limit(path)), files=1)
-    except OSError as error:
-        raise GateError(f"cannot read {path}: {error.strerror}", "check the path") from None
-
-
 def run_step(
     step: CommandStep,
     outputs: Sequence[tuple[str, str]],
-    place: Place,
+    site: Site,
     timeout: float,
     changed_tests: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Run:
     """Runs a step and reads its `outputs`, each a format and a path. Only files that this run wrote are read."""
-    before = {pattern: _files_at(pattern, place) for _, pattern in outputs}
-    words = expand(step.run, place.placeholders, changed_tests)
-    ending = run_command(words, place.folder, place.variables, step.timeout or timeout, progress)
+    before = {pattern: _files_at(pattern, site) for _, pattern in outputs}
+    words = expand(step.run, site.placeholders, changed_tests)
+    ending = run_command(words, site.folder, site.variables, step.timeout or timeout, progress)
     run = Run(ending, command=_for_a_person(step, changed_tests))
     for form, pattern in outputs:
         key = f"{form}:{pattern}"
         result = run.reports[key] = Result()
-        written = [path for path, stamp in _files_at(pattern, place).items() if before[pattern].get(path) != stamp]
+        written = [path for path, stamp in _files_at(pattern, site).items() if before[pattern].get(path) != stamp]
         if not written:
-            result.fault = f"did not write {pattern}"
-            if before[pattern]:
-                result.fault += " (the file there is claimed, not observed)"
+            also = " (the file there is claimed, not observed)" if before[pattern] else ""
+            result.doubt = no_report(f"did not write {pattern}{also}")
         for path in written:
             try:
-                if place.is_claimed(path):
-                    result.fault = f"{pattern} leads to a committed file: claimed, not observed"
+                if site.is_claimed(path):
+                    result.doubt = no_report(f"{pattern} leads to a committed file: claimed, not observed")
                 elif form == "record":
                     run.records[key] = run.records.get(key, ()) + read_records(read_file(path), datetime.now(UTC))
                 else:
                     result.add(read_report(form, path))
             except GateError as error:
-                result.fault = redact(error.message.partition("\n")[0])
-        relocate(result, place.folder)
+                result.doubt = no_report(f"{pattern} cannot be read", redact(error.message.partition("\n")[0]))
+        relocate(result, site.folder)
     return run
 
 
-def _files_at(pattern: str, place: Place) -> dict[str, tuple[int, int]]:
+def _files_at(pattern: str, site: Site) -> dict[str, tuple[int, int]]:
     """The files that a report's glob matches, each with a stamp that changes when it is written."""
-    (filled,) = expand([pattern], {name: glob.escape(value) for name, value in place.placeholders.items()})
+    (filled,) = expand([pattern], {name: glob.escape(value) for name, value in site.placeholders.items()})
     found = {}
-    for path in sorted(glob.glob(os.path.join(glob.escape(place.folder), filled), recursive=True, include_hidden=True)):
+    for path in sorted(glob.glob(os.path.join(glob.escape(site.folder), filled), recursive=True, include_hidden=True)):
         if os.path.isfile(path):
             stat = os.stat(path)
             found[path] = (stat.st_mtime_ns, stat.st_ino)
@@ -172,7 +169,9 @@ def relocate(result: Result, directory: str) -> None:
         if case.message or "/" in case.name or "/" in (case.file[:1], case.owner[:1]):
             texts = {key: moved(getattr(case, key)) for key in ("owner", "name", "file", "message")}
             result.cases[index] = case._replace(**texts)  # type: ignore[arg-type]
-    result.findings = [Finding(moved(each.message), moved(each.path), each.line) for each in result.findings]
+    result.findings = [
+        Finding(moved(each.message), moved(each.path), each.line, is_from_a_step=True) for each in result.findings
+    ]
     result.covered = {moved(path).removeprefix("./"): lines for path, lines in result.covered.items()}
 
 
@@ -180,7 +179,8 @@ def interpret(check: Check, run: Run, *, as_expected: bool = True) -> Result:
     """What a run shows for a check, pessimistically. A non-zero exit beside a clean report is a failure."""
     evidence, status = check.evidence, run.exit.status
     if status is None:
-        return Result(fault=run.exit.cause)
+        kind = DoubtKind.NOT_STARTED if run.exit.ending is Ending.NOT_STARTED else DoubtKind.CUT_SHORT
+        return Result(doubt=Doubt(kind, run.exit.cause))
     inverted = as_expected and check.step.expect == "failure"
     succeeded = bool(status) == inverted
     result = Result()
@@ -188,14 +188,14 @@ def interpret(check: Check, run: Run, *, as_expected: bool = True) -> Result:
         if form != "coverage" and not (inverted and form != "record"):
             result.add(run.reports[f"{form}:{path}"])
     is_bare = inverted or not evidence.junit
-    if not succeeded and result.fault:
+    if not succeeded and result.doubt:
         result, is_bare = Result(), True
     if evidence.coverage and succeeded:
         result.add(replace(run.reports[f"coverage:{evidence.coverage}"], files=0))
     if not check.counts_tests:
         result.errors = result.errors or int(not succeeded)
     elif not is_bare and not result.count(PASSED) + result.count(FAILED):
-        result.fault = result.fault or "no test ran"
+        result.doubt = result.doubt or NO_TEST_RAN
     elif is_bare or not (succeeded or result.count(FAILED)):
         result.cases.append(Case("", WHOLE_COMMAND, PASSED if succeeded else FAILED, message=run.exit.cause))
     return result

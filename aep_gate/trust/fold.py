@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from aep_gate.documents.records import ContractResult, Producer, Record, StaticAnalysis, TestResult
 from aep_gate.documents.times import Instant
@@ -11,14 +11,19 @@ from aep_gate.formats.results import FAILED, PASSED, SKIPPED, Result
 
 R = TypeVar("R", bound=Record)
 
-Pool = tuple[str, str]
-"""Records that add up: a kind, and the suite where the kind has one."""
 
 _COUNTS = {
     "test_result": ("passed", "failed", "skipped"),
     "static_analysis": ("errors", "warnings"),
     "contract_result": ("checked", "failed", "breaking_changes"),
 }
+
+
+class Pool(NamedTuple):
+    """Records that add up."""
+
+    kind: str
+    suite: str = ""
 
 
 def verifier(name: str) -> Producer:
@@ -42,7 +47,7 @@ def mint(pool: Pool, result: Result, by: str, now: datetime, **fields: Any) -> R
 
 
 def pool_of(record: Record) -> Pool:
-    return record.kind, getattr(record, "suite", "")
+    return Pool(record.kind, getattr(record, "suite", ""))
 
 
 def fold(records: Iterable[Record], spoiled: Collection[Pool]) -> list[Record]:
@@ -55,7 +60,7 @@ def fold(records: Iterable[Record], spoiled: Collection[Pool]) -> list[Record]:
         pools.setdefault(pool_of(record), []).append(record)
     folded: list[Record] = []
     for pool, members in pools.items():
-        totals = {name: sum(getattr(each, name) for each in members) for name in _COUNTS.get(pool[0], ())}
+        totals = {name: sum(getattr(each, name) for each in members) for name in _COUNTS.get(pool.kind, ())}
         summed = [each.model_copy(update=totals) for each in members]
         has_gap = pool in spoiled or (bool(totals) and any(outcome(each) is None for each in members))
         folded += [each for each in summed if not has_gap or outcome(each) is False]

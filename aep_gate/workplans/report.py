@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from aep_gate.documents.model import Facts
-from aep_gate.verdict import Finding, Graph, Problem, Topic
+from aep_gate.verdict import Finding, Graph, NextStep, Problem, Topic
 from aep_gate.workplans.folders import TaskFolders
 
 NO_WORK_PLAN: Facts = {"plan.exists": False, "plan.under_way": False, "verify.exists": False}
@@ -42,7 +42,7 @@ class Advice(NamedTuple):
     """What lies behind a fact, and what to type to put it right."""
 
     findings: Sequence[Finding]
-    next: str
+    next: NextStep
 
 
 class WorkPlanReport(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from aep_gate.verdict import Finding, Problem, Topic
+from aep_gate.verdict import Actor, Finding, NextStep, Problem, Topic
 from aep_gate.workplans.folders import TaskFolders, find
 from aep_gate.workplans.history import check_history
 from aep_gate.workplans.layout import TaskFolder
@@ -14,10 +14,21 @@ from aep_gate.workplans.task_files import TaskFiles, wording
 from aep_gate.workplans.workspace import check_paths, committed_runtime
 
 _NEXT_STEPS = {
-    "plan.stray_files": "aep-gate check  # after reverting these files, or naming them in titled execution work",
-    "plan.steps.open": "aep-gate contract show execution  # finish each step, and mark it done in execution.json",
-    "verify.passed": "aep-gate contract show verify  # verify the work, and record the result in verify.json",
-    "verify.open_risks": "aep-gate check  # after resolving each open risk",
+    "plan.stray_files": NextStep(
+        Actor.AUTHOR,
+        "aep-gate check",
+        "after reverting these files, or naming them in titled execution work",
+        only_checks_again=True,
+    ),
+    "plan.steps.open": NextStep(
+        Actor.AUTHOR, "aep-gate contract show execution", "finish each step, and mark it done in execution.json"
+    ),
+    "verify.passed": NextStep(
+        Actor.AUTHOR, "aep-gate contract show verify", "verify the work, and record the result in verify.json"
+    ),
+    "verify.open_risks": NextStep(
+        Actor.AUTHOR, "aep-gate check", "after resolving each open risk", only_checks_again=True
+    ),
 }
 
 

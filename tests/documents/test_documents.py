@@ -10,7 +10,7 @@ from aep_gate.documents.store import Store
 from aep_gate.documents.work import Tasks
 from aep_gate.documents.yaml_errors import YamlError
 from aep_gate.documents.yaml_reader import read_yaml
-from aep_gate.gate.rules_source import open_project
+from aep_gate.gate.project_files import open_project
 from aep_gate.verdict import errors
 from support.repos import artifact, gate, write
 

@@ -7,7 +7,7 @@ import pytest
 from aep_gate.documents.commands import mistakes
 from aep_gate.documents.files import Folder
 from aep_gate.documents.no_effect import warnings_for
-from aep_gate.gate.rules_source import open_project
+from aep_gate.gate.project_files import open_project
 from support.driving import OPERATOR, PASSING, course, shell
 from support.install import ROOT
 from support.repos import CONFIG, STEPS, lint_step, step, write

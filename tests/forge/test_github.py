@@ -129,8 +129,7 @@ def test_a_pull_request_job_without_its_event(pull):
 
 def test_a_push_needs_no_token(pull):
     payload = {"ref": "refs/heads/work", "before": "0" * 40, "after": pull.repo.approve().head}
-    report = pull.check(name="push", payload=payload, GITHUB_TOKEN="").passes().json
-    assert "no GITHUB_TOKEN" in report["notes"][0]
+    pull.check(name="push", payload=payload, GITHUB_TOKEN="").passes()
 
 
 @pytest.mark.parametrize("name", ["pull_request_target", "workflow_run"])
@@ -296,4 +295,4 @@ def test_a_huge_report_stays_within_githubs_limits(project, github, tmp_path):
     pull = Pull(project(files={STEPS: step_map(step(["true"]), *checks)}).commit(FEATURE), github, tmp_path)
     assert pull.action(comment="true").out.count("::error") == 10
     assert "120 failing" in github.comments[0]["body"]
-    assert "and 70 more" in github.comments[0]["body"]
+    assert len(github.comments[0]["body"].encode()) <= 65_536

@@ -36,10 +36,10 @@ def test_a_wrong_input_writes_error(pull, github, inputs):
     assert (pull.action(**inputs).status, github.states()) == (2, {"aep-gate": "error"})
 
 
-def test_a_crash_writes_error(pull, github, tmp_path):
+def test_an_unforeseen_failure_writes_error(pull, github, tmp_path):
     github.review("rae")
     answer = pull.action(env={"GITHUB_STEP_SUMMARY": str(tmp_path / "gone/summary.md"), "AEP_GATE_DEBUG": ""})
-    assert (answer.status, github.states()) == (3, {"aep-gate": "error"})
+    assert (answer.status, github.states()) == (2, {"aep-gate": "error"})
 
 
 def test_a_cancelled_job_writes_error(project, github, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from aep_gate.errors import GateError
 from aep_gate.formats.coverage import percentages
-from aep_gate.runner.checks import read_report
+from aep_gate.formats.reports import read_report
 from support.repos import FEATURE, STEPS, junit, lint_step, step, step_map
 
 LCOV = "TN:\nSF:calc.py\nDA:1,1\nDA:2,1\nDA:5,1\nDA:6,{}\nend_of_record\n"
@@ -63,14 +63,14 @@ def test_junit_counts(read, cases, counts):
 )
 def test_sarif_levels(read, result, counts):
     found = read("sarif", sarif(result))
-    assert (found.errors, found.warnings, found.fault) == (*counts, "")
+    assert (found.errors, found.warnings, found.doubt) == (*counts, None)
 
 
 @pytest.mark.parametrize(
     "text", ['{"runs": null}', sarif().replace("[]", "null"), sarif(invocations=[{"executionSuccessful": False}])]
 )
 def test_sarif_that_observed_nothing(read, text):
-    assert read("sarif", text).fault
+    assert read("sarif", text).doubt
 
 
 WHOLE = {"junit": junit(["a"]), "sarif": sarif({"ruleId": "A"}), "coverage": COBERTURA}
@@ -86,7 +86,7 @@ def test_reports_as_windows_saves_them(read, form, encoding):
 def test_every_truncation_is_refused(read, form, text):
     for end in range(len(text)):
         try:
-            assert read(form, text[:end]).fault, text[:end]
+            assert read(form, text[:end]).doubt, text[:end]
         except GateError as error:
             assert "report" in error.message
 

@@ -3,7 +3,7 @@
 import pytest
 
 from aep_gate.formats.results import PASSED, Case
-from aep_gate.proofs.specification import Tracer
+from aep_gate.proofs.tracing import Tracer
 
 MET = "- Doubles: `test_double`\n"
 TABLE = "\n| Requirement | Test |\n|---|---|\n| Adds | `test_add` |\n"

@@ -10,7 +10,7 @@ from wcwidth import width
 from aep_gate.report.machine import annotations, render_junit
 from aep_gate.report.markdown import render_markdown
 from aep_gate.report.text import Screen, render_text
-from aep_gate.verdict import GATE, Diff, Finding, Graph, Origin, Row, Truth, Verdict
+from aep_gate.verdict import GATE, Actor, Diff, Finding, Graph, NextStep, Origin, Row, Truth, Verdict
 from support.repos import BROKEN, FEATURE, STEPS, UNTESTED, artifact, run, step, step_map
 
 HOSTILE = [
@@ -31,11 +31,12 @@ HOSTILE = [
 
 def saying(text):
     origin = Origin.of_principle(text)
-    row = Row(text, Truth.FALSE, origin, text, f"run {text}", findings=(Finding(text, text, 3), Finding(text)))
+    step = NextStep(Actor.AUTHOR, f"run {text}", text)
+    row = Row(text, Truth.FALSE, origin, text, text, step, findings=(Finding(text, text, 3), Finding(text)))
     lists = dict.fromkeys(("notes", "relaxations", "waivers", "red_to_green", "removed_tests"), (text,))
     graphs = (Graph(text, ((text, text),), (), (text,)),)
     return Verdict(
-        text, text, text, (text,), text, text, text, text, Diff(1, 1, 1, (text,)), (row,), **lists, graphs=graphs
+        text, text, text, (text,), text, text, text, text, text, Diff(1, 1, 1, (text,)), (row,), **lists, graphs=graphs
     )
 
 
@@ -61,8 +62,11 @@ def test_users_text_stays_text(text):
 def test_the_table_fits_the_width(columns):
     long = " ".join(["名前 and words"] * 30)
     origin = Origin.of_principle("x" * 50)
-    rows = (Row(long, Truth.UNKNOWN, origin, long, "aep-gate check"), Row("1.10", Truth.FALSE, GATE))
-    verdict = Verdict("T", "feature", "implicit", ("p",), "s", "main", "h", "r", Diff(1, 1, 1, ()), rows)
+    rows = (
+        Row(long, Truth.UNKNOWN, origin, long, next=NextStep(Actor.AUTHOR, "aep-gate check")),
+        Row("1.10", Truth.FALSE, GATE),
+    )
+    verdict = Verdict("T", "feature", "implicit", ("p",), "s", "main", "b", "h", "r", Diff(1, 1, 1, ()), rows)
     lines = render_text(verdict, Screen(columns)).splitlines()
     assert max(map(width, lines)) <= columns
     assert [line[:7] for line in lines[1:] if line[:1] in ("✗", "?")] == ["✗  1.10", "?  名前 a"]

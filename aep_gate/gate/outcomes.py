@@ -26,7 +26,7 @@ def goal(workflow: Workflow) -> str:
     return terminal[0] if len(terminal) == 1 else "complete"
 
 
-def assess(plan: Plan, evidence: Evidence) -> Outcome:
+def outcome_of(plan: Plan, evidence: Evidence) -> Outcome:
     """Walks the workflow, then looks ahead along the rest of the way, so that every blocker shows at once."""
     workflow = plan.workflow
     end = goal(workflow)
@@ -64,7 +64,7 @@ def relaxations(planned: Planned, outcome: Outcome, evidence: Evidence) -> Itera
     if plan is undeclared:
         return
     declarations = ", ".join(_declarations(plan, undeclared))
-    for effect in _effects(outcome, assess(undeclared, evidence)):
+    for effect in _effects(outcome, outcome_of(undeclared, evidence)):
         yield f"declaring {declarations} {effect}"
 
 
