@@ -63,6 +63,22 @@ class Finding(NamedTuple):
         return f"{place}: {self.message}" if place else self.message
 
 
+class PlantedFault(NamedTuple):
+    """A deliberate bug that was put in a scratch copy of the changed code."""
+
+    path: str
+    line: int
+    fault: str
+    """A clause, such as "`a < b` is dropped"."""
+    noticed: bool
+    empties: bool = False
+    """Whether it takes the whole body out of a function."""
+
+    @property
+    def finding(self) -> Finding:
+        return Finding(f"no test notices if {self.fault}", self.path, self.line)
+
+
 class TopicKind(StrEnum):
     FACT = "fact"
     EVIDENCE = "evidence"
@@ -151,9 +167,15 @@ class NextStep(NamedTuple):
     remark: str = ""
     only_checks_again: bool = False
     """Whether the command is `aep-gate check`, so that all the advice is in the remark."""
+    otherwise: str = ""
+    """Another way forward, which takes a person's approval. An agent is not told of it."""
+
+    @property
+    def advice(self) -> str:
+        return "; ".join(text for text in (self.remark, self.otherwise) if text)
 
     def __str__(self) -> str:
-        return f"{self.command}  # {self.remark}" if self.remark else self.command
+        return f"{self.command}  # {self.advice}" if self.advice else self.command
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +218,11 @@ class Row:
     @property
     def blocks(self) -> bool:
         return self.truth is not Truth.TRUE and not self.advisory and not self.waived
+
+    @property
+    def waits_for_a_person(self) -> bool:
+        """Whether it is someone other than the author who must act next."""
+        return self.next is not None and self.next.actor is Actor.PERSON
 
     @property
     def unmet_topics(self) -> list[Topic]:
@@ -272,6 +299,14 @@ class Verdict:
     rules: str
     diff: Diff
     rows: tuple[Row, ...]
+    change: str = ""
+    """What kind of change it was found to be, in words."""
+    proved: tuple[str, ...] = ()
+    """What the proofs showed and how, in sentences."""
+    faults: tuple[PlantedFault, ...] = ()
+    changed_expectations: tuple[Finding, ...] = ()
+    changed_rules: tuple[str, ...] = ()
+    suppressions: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
     relaxations: tuple[str, ...] = ()
     waivers: tuple[str, ...] = ()

@@ -12,6 +12,7 @@ from aep_gate.engine.logic import truth_of
 from aep_gate.engine.plan import Plan
 from aep_gate.gate.selection import select
 from aep_gate.gate.supply import Supply, missing_step
+from aep_gate.languages.registry import runner_in
 from aep_gate.verdict import Topic, Truth
 
 
@@ -38,13 +39,15 @@ def gaps(rules: Project, plan: Plan) -> Iterator[Gap]:
 
 
 def _supply(rules: Project, plan: Plan) -> Supply:
-    """What `check` would run for this plan. It replays the tests only if a rule asks for that."""
+    """What `check` would run for this plan. It runs tests on other trees only if a rule asks for that."""
     selection = select(rules, [plan.workflow.id])
-    replayed = selection.on_red if any_settled_by(Settler.REPLAY, plan.topics) else []
+    plants_faults = any_settled_by(Settler.FAULTS, plan.topics) or Topic.fact("tests.mutation.failed") in plan.topics
+    replayed = selection.on_red if plants_faults or any_settled_by(Settler.REPLAY, plan.topics) else []
     return Supply(
         on_head=[check.evidence for check in selection.on_head],
         on_red=[check.evidence for check in replayed],
         shards=rules.config.shards,
+        names_tests=any(runner_in(check.step.run) for check in selection.on_head),
     )
 
 

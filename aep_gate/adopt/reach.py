@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from aep_gate.adopt.diagnosis import Diagnosis, Level
 from aep_gate.adopt.survey import Survey
 from aep_gate.adopt.texts import INSTRUCTION_FILES
+from aep_gate.changes.other_files import is_lock_file
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.patterns import matcher
 from aep_gate.documents.project import HOME, Project
@@ -14,7 +15,6 @@ from aep_gate.documents.rulebook import Rulebook
 from aep_gate.documents.work import Tasks
 from aep_gate.gate.floors import floors
 from aep_gate.gate.plans import WORK_PLAN_PRINCIPLE
-from aep_gate.proofs.paths import is_lock_file
 from aep_gate.report.summary import first
 
 _CHECKS_PASS = "checks-pass"
@@ -66,7 +66,7 @@ def _without_checks(project: Project) -> str:
 
 def unused(project: Project, survey: Survey) -> Iterator[Diagnosis]:
     """These need the repository's files, which `validate` does not look at."""
-    patterns = {"`tests`": project.config.tests}
+    patterns = {f"`{key}`": match for key, match in project.config.file_classes.items()}
     for number, rule in enumerate(project.config.paths, start=1):
         # The rule for prose names the usual files, which a project need not have.
         if rule.kind not in ("documentation", "dependency-upgrade"):

@@ -22,7 +22,7 @@ def _suite_and_glob(text: str) -> tuple[str, str]:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_change(parser)
+    options.add_change(parser, work_tree=True)
     parser.add_argument("--no-run", action="store_true", help="run none of the checks")
     parser.add_argument("--no-cache", action="store_true", help="run the checks even if their results are known")
     parser.add_argument(
@@ -31,6 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     for name, what in (
         ("red-junit", "test reports from the red tree"),
         ("base-junit", "test reports from the untouched base"),
+        ("old-junit", "test reports from the old-tests tree"),
+        ("base-sarif", "static analysis reports from the untouched base"),
         ("sarif", "static analysis reports"),
         ("coverage", "Cobertura or LCOV reports"),
     ):
@@ -49,10 +51,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def request_of(arguments: Namespace) -> Request:
     lists: dict[str, Any] = {
         name: tuple(getattr(arguments, name))
-        for name in ("junit", "red_junit", "base_junit", "sarif", "coverage", "evidence")
+        for name in ("junit", "red_junit", "base_junit", "old_junit", "sarif", "base_sarif", "coverage", "evidence")
     }
     return replace(
         options.change_of(arguments),
+        work_tree=arguments.work_tree,
         run=not arguments.no_run,
         cache=not arguments.no_cache,
         now=arguments.at,

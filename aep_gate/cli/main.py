@@ -12,6 +12,7 @@ COMMANDS = {
     "check": "judge the branch",
     "validate": "report every problem in rules, tasks and artifacts",
     "init": "adopt the gate: write its settings, checks, hooks and workflow",
+    "backtest": "judge the last changes that were merged, to try the rules out",
     "start": "write a task, with a specification or a plan to fill in",
     "doctor": "find what is wrong with the set-up",
     "approve": "sign an approval of the change or of an artifact",
@@ -27,6 +28,7 @@ COMMANDS = {
     "workflow": "draw a workflow",
     "evidence": "list records and their age",
     "red-tree": "print a commit that holds the base with the branch's tests",
+    "old-tree": "print a commit that holds the branch with the base's tests and check settings",
     "hook": "what the pre-commit hooks run",
     "action": "what the GitHub Action runs",
 }

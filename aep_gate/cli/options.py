@@ -31,12 +31,14 @@ def add_root(parser: ArgumentParser) -> None:
     )
 
 
-def add_change(parser: ArgumentParser) -> None:
+def add_change(parser: ArgumentParser, *, work_tree: bool = False) -> None:
     """Which change is meant."""
     parser.add_argument("--base", metavar="REF", help="what the change would merge into")
     head = parser.add_mutually_exclusive_group()
     head.add_argument("--head", metavar="REF", help="the change's tip (default: HEAD)")
     head.add_argument("--staged", action="store_true", help="take the index as the tip")
+    if work_tree:
+        head.add_argument("--work-tree", action="store_true", help="take the files as they are, committed or not")
     parser.add_argument("--rules", metavar="REF", help="where the rules come from (default: the default branch)")
     parser.add_argument("--task", metavar="ID|FILE", help="the task (default: the one that the branch names)")
 

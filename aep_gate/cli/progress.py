@@ -31,10 +31,14 @@ def watch(label: str) -> Progress | None:
     return show if _is_live() else None
 
 
+def clear() -> None:
+    if _is_live():
+        print(_CLEAR, end="", file=sys.stderr, flush=True)
+
+
 @contextmanager
 def cleared() -> Iterator[None]:
     try:
         yield
     finally:
-        if _is_live():
-            print(_CLEAR, end="", file=sys.stderr, flush=True)
+        clear()

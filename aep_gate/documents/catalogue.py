@@ -23,7 +23,9 @@ class Settler(Enum):
     PERSON = auto()
     CHECK = auto()
     REPLAY = auto()
-    """The run of the branch's tests without its change."""
+    """The proofs of test-first, which begin with a run of the branch's tests without its change."""
+    FAULTS = auto()
+    """The faults that are planted in the change."""
     BASE_TESTS = auto()
     """The comparison of the branch's tests with those of the base."""
     COVERAGE = auto()
@@ -102,6 +104,8 @@ _ESS_KINDS = ("ess_conformance", "ess_conformance_v2", "ess_conformance_coverage
 _FACTS = (
     # The task, and what it or the changed paths may declare.
     Entry("task.{id,kind,objective,profile,subject}", str, _TASK),
+    Entry("change.keeps_behaviour", bool, _REPLAY),
+    Entry("author.is_agent", bool, _GIT),
     Entry("{task,change,risk,severity}.**", None, _TASK),
     # The diff.
     Entry("{diff,source_diff}.exists", bool, _GIT),
@@ -121,10 +125,11 @@ _FACTS = (
     Entry("test.first_result", _RESULT, _REPLAY),
     Entry("test.{removed,newly_skipped}", float, Meaning(Settler.BASE_TESTS, "test_result")),
     Entry("{test,tests,unit_tests,contract_tests}.**", None, _TESTS),
+    Entry("faults.{planted,unnoticed,unnoticed_functions}", float, _unfinished(Meaning(Settler.FAULTS, "test_result"))),
     Entry("coverage.{lines,changed_lines}.percent", float, _COVERAGE),
     Entry("coverage.**", None, _COVERAGE),
     # The other checks.
-    Entry("static_analysis.{errors,warnings}", float, _check("static_analysis")),
+    Entry("static_analysis.{errors,new_errors,warnings}", float, _check("static_analysis")),
     Entry("static_analysis.result", _RESULT, _check("static_analysis")),
     Entry("static_analysis.exists", bool, _check("static_analysis")),
     Entry("static_analysis.**", None, _check("static_analysis")),
@@ -161,6 +166,7 @@ _FACTS = (
     Entry("service.**", None, _check("health_observation")),
     Entry("metric.*.**", float, _check("metric_observation")),
     # People.
+    Entry("review.approvals", float, _PERSON),
     Entry("review.result", _DISPOSITION, _PERSON),
     Entry("review.{approved,by_human,changes_requested,rejected}", bool, _PERSON),
     Entry("review.<artifact>.result", _DISPOSITION, _with_artifacts(_PERSON)),

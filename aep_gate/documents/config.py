@@ -37,7 +37,12 @@ class GateConfig(Model):
     base: Text | None = None
     profile: ProfileRef | None = None
     checks: Dotted | None = None
+    source: Patterns = ()
     tests: Patterns = ()
+    settings: Patterns = ()
+    """These three add files to the classes that the gate gives them by their names."""
+    faults: Positive = 30
+    """The most faults that one proof plants."""
     paths: Many[PathRule] = ()
     release_branches: Branches = ()
     shards: Table[dict[Kebab, Positive]] = {}
@@ -50,6 +55,10 @@ class GateConfig(Model):
     """The step map that `drive` walks. The default is the one that gives the checks."""
     harnesses: Table[dict[Text, Words]] = {}
     tools: Many[ToolRule] = ()
+
+    @property
+    def file_classes(self) -> dict[str, tuple[str, ...]]:
+        return {"source": self.source, "tests": self.tests, "settings": self.settings}
 
 
 NO_CONFIG = GateConfig.model_construct(version="aep-gate/1")

@@ -9,7 +9,7 @@ from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.identifiers import FactPattern, Kebab, ProtocolRef, ToolName
 from aep_gate.documents.model import Many, Model, Positive, Table, Text, spelt
 from aep_gate.documents.policies import Capability, FailurePolicy
-from aep_gate.documents.topics import settler_of
+from aep_gate.documents.topics import AUTHOR_IS_AGENT, settler_of
 from aep_gate.documents.vocabulary import EvidenceKind
 from aep_gate.verdict import Topic
 
@@ -42,8 +42,9 @@ class Protocol(Model):
     def observes(self, path: str) -> bool:
         if self._observable.fullmatch(path):
             return True
-        # The principle that holds a branch to its work plan is in force under every protocol.
-        return settler_of(Topic.fact(path)) is Settler.WORK_PLAN
+        # AEP's own protocols do not know the facts that only this gate observes.
+        topic = Topic.fact(path)
+        return topic == AUTHOR_IS_AGENT or settler_of(topic) in (Settler.WORK_PLAN, Settler.FAULTS)
 
     @cached_property
     def _observable(self) -> re.Pattern[str]:

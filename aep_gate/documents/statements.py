@@ -21,6 +21,8 @@ class ChangeApproval(_Statement):
     type: Literal["approval"]
     digest: Digest
     approval: Kebab | None = None
+    declared: Kebab | None = None
+    """The kind that the subjects of the commits declared by their prefix, when this was signed."""
 
 
 class ArtifactApproval(_Statement):

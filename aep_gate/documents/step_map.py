@@ -1,5 +1,6 @@
 """Step maps: the commands, model turns and pauses that produce a workflow's evidence."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
@@ -8,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from aep_gate.documents.identifiers import ArtifactRef, Dotted, Kebab, StateId, ToolName, WorkflowPin
 from aep_gate.documents.model import Count, Flag, Many, Model, Positive, Table, Text, fault
-from aep_gate.documents.patterns import listed_in
+from aep_gate.documents.patterns import RulePatterns, listed_in
 from aep_gate.documents.vocabulary import EvidenceKind
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_][A-Za-z0-9_.-]*)\}")
@@ -43,6 +44,14 @@ class StepEvidence(Model):
         return self
 
     @property
+    def counts_tests(self) -> bool:
+        return self.kind in ("test_result", "contract_result") and not self.record
+
+    @property
+    def is_the_unit_suite(self) -> bool:
+        return self.kind == "test_result" and self.suite in (None, "unit")
+
+    @property
     def files(self) -> dict[str, str]:
         """The files that the command writes for the gate, by format."""
         named = {"record": self.record, "junit": self.junit, "sarif": self.sarif, "coverage": self.coverage}
@@ -62,10 +71,23 @@ def _words(value: object) -> object:
 Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words)]
 
 
+def _folder(text: str) -> str:
+    """Without `./` or a closing slash, and empty for the root."""
+    folder = posixpath.normpath(text.strip())
+    if folder.startswith(("/", "~", "../")) or folder == ".." or re.search(r"[*?\\]", folder):
+        hint = "name one folder from the repository's root, such as `packages/api`"
+        raise fault("invalid_value", f"`{text}` is not a folder of the repository", hint)
+    return "" if folder == "." else folder
+
+
 class CommandStep(Model):
     kind: Literal["command"]
     description: str | None = None
     run: Words
+    cwd: Annotated[Text, AfterValidator(_folder)] = ""
+    """The folder that it runs in, from the repository's root."""
+    paths: RulePatterns = ()
+    """`check` runs it only for a change that touches one of these. With none, it always runs."""
     evidence: StepEvidence | None = None
     retries: Count = 2
     timeout: Positive | None = None

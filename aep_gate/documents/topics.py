@@ -13,11 +13,15 @@ A_PERSON = Topic(TopicKind.VERIFIER, "human-approval")
 """The topic of a gate row that any person's approval of the change settles."""
 EVIDENCE_MISSING = Topic.fact("evidence.missing")
 FIRST_TEST_RESULT = Topic.fact("test.first_result")
+KEEPS_BEHAVIOUR = Topic.fact("change.keeps_behaviour")
+AUTHOR_IS_AGENT = Topic.fact("author.is_agent")
 TEST_EXISTS = Topic.fact("test.exists")
 TESTS_REMOVED = Topic.fact("test.removed")
 
 _ANY_FAMILY = "*"
-_AFTER_CHECKS = frozenset({Settler.CHECK, Settler.REPLAY, Settler.BASE_TESTS, Settler.COVERAGE, Settler.SPECIFICATION})
+_AFTER_CHECKS = frozenset(
+    {Settler.CHECK, Settler.REPLAY, Settler.FAULTS, Settler.BASE_TESTS, Settler.COVERAGE, Settler.SPECIFICATION}
+)
 
 
 def meaning_of(topic: Topic) -> Meaning:

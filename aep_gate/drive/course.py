@@ -11,7 +11,7 @@ from aep_gate.documents.workflow import Workflow
 from aep_gate.drive.branch import Branch
 from aep_gate.drive.position import Place, Role
 from aep_gate.errors import GateError
-from aep_gate.gate.selection import is_the_unit_suite, name_of, selection_of, step_maps
+from aep_gate.gate.selection import name_of, selection_of, step_maps
 from aep_gate.runner.checks import Check, Selection
 
 # Evidence of these kinds describes something outside the tree, so a later edit does not outdate it.
@@ -110,7 +110,7 @@ def with_a_red_step(course: Course) -> Course:
         return course
     unit_steps = []
     for step, evidence in course.evidence(Role.CHECK).values():
-        if is_the_unit_suite(evidence) and "transcript" not in step.placeholders():
+        if evidence.is_the_unit_suite and "transcript" not in step.placeholders():
             unit_steps.append(step)
     entry = course.states[state]
     extended = entry.model_copy(update={"steps": (*entry.steps, *unit_steps)})

@@ -16,15 +16,16 @@ from aep_gate.engine.plan import Plan
 from aep_gate.errors import GateError
 from aep_gate.gate.assessment import Decided, assess, with_checks
 from aep_gate.gate.commands import Commands
+from aep_gate.gate.declarations import with_a_declaring_prefix
 from aep_gate.gate.demands import Demands
 from aep_gate.gate.evidence import evidence_for
 from aep_gate.gate.gate_rows import check_row
-from aep_gate.gate.observations import Observed, make_proofs, runner_terms
+from aep_gate.gate.observations import Observed, runner_terms, subject_of
 from aep_gate.gate.outcomes import goal, outcome_of
 from aep_gate.gate.writing import adviser_for
 from aep_gate.guard.runs import Trail
+from aep_gate.proofs.prove import prove
 from aep_gate.proofs.shown import Explanation, Remedy, Shown
-from aep_gate.proofs.subject import GivenReports
 from aep_gate.runner.check_runner import open_runner
 from aep_gate.trust.observation import Observation
 from aep_gate.verdict import GATE, Row, Topic, Truth
@@ -43,8 +44,11 @@ class Situation:
     @cached_property
     def plans(self) -> list[Plan]:
         """Those that follow the run's workflow. All of them must permit a move."""
+        return self._on_the_workflow(self._declared)
+
+    def _on_the_workflow(self, demands: Demands) -> list[Plan]:
         workflow = self.course.workflow
-        plans = [plan for plan in self.branch.plans if plan.workflow.id == workflow.id]
+        plans = [planned.plan for planned in demands.plans.each if planned.plan.workflow.id == workflow.id]
         if not plans:
             raise GateError(f"the task no longer follows workflow {workflow.id}", "start a new run")
         is_yet_to_write = self.course.has_a_model and self.position.state in workflow.before_implementation()
@@ -52,7 +56,7 @@ class Situation:
 
     @cached_property
     def topics(self) -> frozenset[Topic]:
-        return frozenset(topic for plan in self.plans for topic in plan.topics)
+        return frozenset(topic for plan in self._on_the_workflow(self.branch.demands) for topic in plan.topics)
 
     @cached_property
     def _demands(self) -> Demands:
@@ -81,25 +85,32 @@ class Situation:
         return Observed(self.course.selection, tuple(observations), self._shown(observations))
 
     def _shown(self, observations: list[Observation]) -> Shown:
-        """The test that was red may have been rewritten since, so near the end it is proved as `check` proves it."""
+        """Until the end, a test that the run saw fail stands in for the proof, which takes longer.
+
+        That test may have been rewritten since, so near the end the change is proved as `check` proves it.
+        """
         branch, selection = self.branch, self.course.selection
-        is_proved_anew = self._is_near_the_end and bool(selection.on_red)
+        red_results = [event["failed"] for event in self.position.having(Role.RED).values()]
+        may_be_a_refactor = bool(red_results) and not any(red_results) and bool(branch.demands.contents.acting_edits)
+        is_proved = self._is_near_the_end or may_be_a_refactor
         compares_tests = bool(observations) and any_settled_by(Settler.BASE_TESTS, self.topics)
         terms = runner_terms(branch.proposal, self._demands, selection, branch.request(None))
         with open_runner(branch.repository, terms) as runner:
-            may_use = runner if self._is_near_the_end or compares_tests else None
-            shown = make_proofs(
-                branch.proposal, self._demands, branch.admitted, selection, observations, may_use, GivenReports()
-            )
-        return shown if is_proved_anew else self._with_the_runs_first_result(shown)
-
-    def _with_the_runs_first_result(self, shown: Shown) -> Shown:
-        results = [event["failed"] for event in self.position.having(Role.RED).values()]
+            may_use = runner if is_proved or compares_tests else None
+            shown = prove(subject_of(branch.proposal, self._demands, branch.admitted, selection, observations, may_use))
+        if is_proved and selection.on_red and any_settled_by(Settler.REPLAY, self.topics):
+            return shown
         others = tuple(each for each in shown.explanations if each.settler is not Settler.REPLAY)
-        if not results:
+        if not red_results:
             return replace(shown, first_result=Truth.UNKNOWN, explanations=others)
         why = Explanation(Settler.REPLAY, Remedy.ADD_A_TEST, "the tests pass without the change")
-        return replace(shown, first_result=Truth.of(any(results)), explanations=(*others, why))
+        return replace(shown, first_result=Truth.of(any(red_results)), explanations=(*others, why))
+
+    @cached_property
+    def _declared(self) -> Demands:
+        """The demands as `check` would hold the branch to them, once the proofs are known."""
+        branch = self.branch
+        return with_a_declaring_prefix(branch.proposal, branch.demands, branch.admitted, self._observed.shown)
 
     @cached_property
     def _evidence(self) -> Evidence:
@@ -115,7 +126,8 @@ class Situation:
 
     @property
     def failing(self) -> list[Row]:
-        return [check_row(each) for each in self._observed.observations if each.truth is not Truth.TRUE]
+        rows = [check_row(each, self._observed.shown) for each in self._observed.observations]
+        return [row for row in rows if row.blocks]
 
     def completion(self, state: str) -> list[Row]:
         """The workflow's own conditions, and all else that `check` would block on."""
@@ -129,7 +141,7 @@ class Situation:
     def _beyond_the_workflow(self) -> list[Row]:
         """The gate's own rows, and those of the floors that follow another workflow."""
         branch = self.branch
-        assessment = assess(branch.proposal, branch.demands, branch.admitted, self._observed, self._evidence)
+        assessment = assess(branch.proposal, self._declared, branch.admitted, self._observed, self._evidence)
         rows = [each.row for each in assessment.decided if each.row.origin == GATE]
         rows = [row for row in rows if row.id not in _NOT_FOR_A_RUN]
         for outcome in assessment.outcomes if branch.proposal.files else ():
@@ -163,10 +175,10 @@ class Situation:
     def explained(self, rows: Iterable[Row]) -> list[Row]:
         """The blockers among `rows` and the failing checks, each once, with what was seen."""
         branch, observed = self.branch, self._observed
-        checks = {check_row(each).id for each in observed.observations}
+        checks = {check_row(each, observed.shown).id for each in observed.observations}
         unique = {(row.origin, row.requirement): row for row in rows if row.id not in checks}.values()
         decided = [Decided(row) for row in unique if row.origin == GATE]
-        decided += with_checks([row for row in unique if row.origin != GATE], observed.observations)
+        decided += with_checks([row for row in unique if row.origin != GATE], observed)
         commands = Commands(has_signers=bool(branch.proposal.signers))
         adviser = adviser_for(branch.proposal, self._demands, branch.admitted, observed, commands)
         worded = [adviser.worded(each) for each in decided if each.row.blocks]

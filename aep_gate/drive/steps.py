@@ -19,18 +19,21 @@ from aep_gate.drive.position import Place, Position, Role
 from aep_gate.drive.situation import Situation
 from aep_gate.drive.violations import violations
 from aep_gate.gate.check_results import observed_in_run
-from aep_gate.gate.observations import branch_tests, runner_terms
+from aep_gate.gate.observations import runner_terms
 from aep_gate.gate.selection import name_of
 from aep_gate.gate.task_binding import task_document
 from aep_gate.git.change import Change
 from aep_gate.git.work_tree import work_tree
 from aep_gate.guard.policy import Policy
 from aep_gate.guard.runs import Event, Runs, Trail, read_whole, write_whole
+from aep_gate.proofs.suites import changed_test_files, runnable, trial_as_written
 from aep_gate.report.summary import listed
 from aep_gate.runner.check_runner import Watcher, open_runner
-from aep_gate.runner.checks import Check, Run, Selection, Site, expand, run_step
+from aep_gate.runner.checks import Check, Selection
 from aep_gate.runner.environment import step_environment
 from aep_gate.runner.process import Exit
+from aep_gate.runner.step_commands import expand
+from aep_gate.runner.step_runs import Run, Site, Trial, run_step
 from aep_gate.verdict import Truth
 
 _CONTEXT_KEPT = 64 * 1024
@@ -124,18 +127,21 @@ def run_command_step(drive: Drive, place: Place, step: CommandStep) -> str:
 
 def _run(drive: Drive, branch: Branch, step: CommandStep, what: str, *, is_red: bool) -> Run:
     values = drive.values(branch)
-    tests = branch_tests(branch.proposal, branch.demands)
-    changed = tests.for_step(step)
-    if step.evidence and is_red and any(map(tests.is_source, branch.proposal.paths)):
+    demands = branch.demands
+    check = Check("red", step, step.evidence) if step.evidence else None
+    trial = (
+        trial_as_written(check, demands.contents) if check else Trial(runnable(changed_test_files(demands.contents)))
+    )
+    if check and is_red and demands.contents.acting_edits:
         # The work is already there, so its tests are replayed on the base, with a run directory of their own.
         known = {name: value for name, value in values.items() if name != "run_directory"}
-        check = Check("red", step.model_copy(update={"run": _filled(step.run, known)}), step.evidence)
-        terms = runner_terms(branch.proposal, branch.demands, Selection([check]), branch.request(None))
+        check = check._replace(step=step.model_copy(update={"run": _filled(step.run, known)}))
+        terms = runner_terms(branch.proposal, demands, Selection([check]), branch.request(None))
         with open_runner(branch.repository, terms) as runner:
-            return runner.in_scratch(check, tests.red_commit(), "the base with the branch's tests", changed)
+            return runner.in_scratch(check, demands.trees.red, "the base with the branch's tests", trial)
     outputs = list(step.evidence.files.items()) if step.evidence else []
-    where = Site(drive.root, step_environment(), values)
-    return run_step(step, outputs, where, branch.rules.config.timeout, changed, drive.watcher(what))
+    site = Site(drive.root, step_environment(), values)
+    return run_step(step, outputs, site, branch.rules.config.timeout, trial, drive.watcher(what))
 
 
 def _filled(words: tuple[str, ...], known: dict[str, str]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 from sys import intern
 from typing import NamedTuple
 
-from aep_gate.formats.results import FAILED, PASSED, SKIPPED, Case, Result
+from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, Result
 from aep_gate.formats.xml_events import stream
 
 _WORST_LAST = (SKIPPED, PASSED, FAILED)
@@ -35,7 +35,9 @@ def read_junit(path: str) -> Result:
     stream(path, "JUnit", ("testsuites", "testsuite"), reader.start, reader.end, reader.text)
     cases = list(reader.cases.values())
     if reader.admits_failures and not any(case.status == FAILED for case in cases):
-        cases.append(Case("", "the report's header", FAILED, message="it admits failures that no test case shows"))
+        cases.append(
+            Case("the report's header", WHOLE_FILE, FAILED, message="it admits failures that no test case shows")
+        )
     return Result(cases)
 
 
@@ -135,7 +137,7 @@ class _Reader:
             owner = suite.name.removeprefix("undefined")
         file = intern(attributes["file"]) if "file" in attributes else suite.file
         # `_make` is quicker than a call with arguments, which matters with 100,000 cases.
-        case = Case._make((intern(owner), name, self._status, file, 0, ""))
+        case = Case._make((intern(owner), name, self._status, file, 0, "", ""))
         if self._status == FAILED:
             case = self._located(case, attributes.get("line", ""))
         # A test that a suite repeats takes its worst result. Cases with no name are all different tests.

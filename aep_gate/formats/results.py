@@ -12,12 +12,15 @@ from aep_gate.verdict import Finding
 PASSED, SKIPPED, FAILED = "passed", "skipped", "failed"
 WHOLE_COMMAND = "(the command)"
 """The name of the one test that a bare exit status counts as. It is never shown."""
+WHOLE_FILE = "(the file)"
+"""The name of the failure of a file or a package that could not be loaded or built."""
 
 _PARAMETERS = re.compile(r"(\[.*\]|\(.*\))+$", re.DOTALL)
+_NAMED_AFTER_A_FILE = re.compile(r"[^ ]+\.[cm]?[jt]sx?")
 
 
 class Case(NamedTuple):
-    """One test."""
+    """One test, or a failure that belongs to no one test."""
 
     owner: str
     """Its class, module or suite."""
@@ -26,30 +29,62 @@ class Case(NamedTuple):
     file: str = ""
     line: int = 0
     message: str = ""
+    folder: str = ""
+    """The folder that its step ran in. Two packages may have tests of one name."""
 
     @property
     def id(self) -> str:
-        return f"{self.owner}::{self.name}" if self.owner else self.name
+        own = f"{self.owner}::{self.name}" if self.owner else self.name
+        return f"{self.folder}: {own}" if self.folder else own
+
+    @property
+    def is_a_test(self) -> bool:
+        """False for an exit status, and for the ways in which runners report a file that they could not load."""
+        if self.name in (WHOLE_COMMAND, WHOLE_FILE) or self.owner == "unittest.loader._FailedTest":
+            return False
+        return self.message != "collection failure" and not _NAMED_AFTER_A_FILE.fullmatch(self.name)
 
     @property
     def bare_name(self) -> str:
-        """Its name as the source spells it: no parameters, no enclosing groups."""
+        """Its name with no parameters and no enclosing groups."""
         return re.split(r" > |::", _PARAMETERS.sub("", self.name))[-1].strip() or self.name
+
+    @property
+    def short_name(self) -> str:
+        """The name of the function or the block that defines it. A doctest's is that of what it documents."""
+        name = self.bare_name
+        if re.fullmatch(r"(Test|Example|Fuzz)\w*/.*", self.name):
+            return self.name.partition("/")[0]
+        if re.fullmatch(r"[\w.]+", name):
+            return name.rpartition(".")[2]
+        return name.rpartition(".rs - ")[2].strip() or name
+
+    @property
+    def parameters(self) -> str:
+        found = _PARAMETERS.search(self.name)
+        return found[0] if found else self.name.partition(f"{self.short_name}/")[2]
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether the report says which file or module it is in."""
+        is_dotted = "." in self.owner and "/" not in self.owner and " " not in self.owner
+        return bool(self.file) or is_dotted or bool(_NAMED_AFTER_A_FILE.fullmatch(self.owner))
 
     @property
     def finding(self) -> Finding:
         name = self.name if self.file else self.id
+        if self.name in (WHOLE_COMMAND, WHOLE_FILE):
+            name = self.owner
         message = f"{name}: {self.message}" if self.message else name
-        return Finding(message, self.file, self.line, self.bare_name, is_from_a_step=True)
+        return Finding(message, self.file, self.line, self.short_name, is_from_a_step=True)
 
     def is_in(self, path: str) -> bool:
         """Whether the report places this test in the file at `path`."""
+        if self.folder and not path.startswith(f"{self.folder}/"):
+            return False
         if self.file:
             return f"/{path}".endswith(f"/{self.file.removeprefix('./')}") or self.file.endswith(f"/{path}")
-        names_the_file = f"/{self.owner}".endswith(f"/{path}") or (
-            "." in self.owner and path.endswith(f"/{self.owner}")
-        )
-        if names_the_file:
+        if f"/{self.owner}".endswith(f"/{path}") or ("." in self.owner and path.endswith(f"/{self.owner}")):
             return True
         # The owner is the module or a class in it, and may lack the path's leading folders.
         module = "." + path.rpartition(".")[0].replace("/", ".")
@@ -101,6 +136,8 @@ class Result:
     doubt: Doubt | None = None
     files: int = 0
     """How many reports it was read from."""
+    exit_status: int | None = None
+    """Of the step that gave it."""
 
     def count(self, status: str) -> int:
         return countOf(map(attrgetter("status"), self.cases), status)

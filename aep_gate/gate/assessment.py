@@ -15,6 +15,7 @@ from aep_gate.gate.evidence import evidence_for
 from aep_gate.gate.observations import Observed
 from aep_gate.gate.outcomes import Outcome, outcome_of, relaxations
 from aep_gate.gate.proposal import Proposal
+from aep_gate.gate.selection import uncovered_source
 from aep_gate.gate.work_plan_rows import work_plan_rows
 from aep_gate.trust.admitted import Admitted
 from aep_gate.trust.observation import Observation
@@ -55,7 +56,9 @@ def assess(
         relaxed.update(dict.fromkeys(relaxations(planned, outcome, evidence)))
     of_rules = [row for outcome in outcomes for row in outcome.rows] if proposal.files else []
     own = list(_own_rows(proposal, demands, admitted, evidence, list(relaxed)))
-    decided = [*map(Decided, own), *with_checks(of_rules, observed.observations)]
+    uncovered = uncovered_source(observed.selection, demands)
+    own += gate_rows.proof_rows(observed.shown, uncovered, admitted.approver_names)
+    decided = [*map(Decided, own), *with_checks(of_rules, observed)]
     return Assessment(tuple(_with_waivers(decided, admitted, demands.rules)), tuple(outcomes), tuple(relaxed))
 
 
@@ -67,14 +70,15 @@ def _own_rows(
     store = demands.artifacts if reads_the_store or proposal.rules.changed else None
     yield from gate_rows.document_rows(proposal, store, work_plans.problems, plans.problems)
     yield gate_rows.change_row(proposal)
-    yield from gate_rows.people_rows(proposal, admitted, relaxed)
+    yield from gate_rows.people_rows(proposal, admitted, relaxed, demands.declared_by_prefix)
     records = Counter(each.record.kind for each in evidence.submissions if each.reach == "all" and not each.serves)
     yield from demands.artifacts.rows(admitted, plans.artifacts_asked, records, evidence.now)
     yield from work_plan_rows(work_plans, admitted)
 
 
-def with_checks(of_rules: Iterable[Row], observations: Sequence[Observation]) -> list[Decided]:
+def with_checks(of_rules: Iterable[Row], observed: Observed) -> list[Decided]:
     """Every check that ran must pass. One that fails has a row of its own, unless a rule's row blocks for it."""
+    observations = observed.observations
     decided = []
     reported: list[Observation] = []
     for row in _without_echoes(_each_once(of_rules)):
@@ -84,7 +88,7 @@ def with_checks(of_rules: Iterable[Row], observations: Sequence[Observation]) ->
             reported += [each for each in causes if _WORST_FIRST[row.truth] <= _WORST_FIRST[each.truth]]
     for each in observations:
         if each not in reported:
-            decided.append(Decided(gate_rows.check_row(each), (each,), (each,)))
+            decided.append(Decided(gate_rows.check_row(each, observed.shown), (each,), (each,)))
     return decided
 
 

@@ -1,16 +1,17 @@
 """Turns a run of a check, or the reports of other jobs, into observations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from aep_gate.documents.config import GateConfig
 from aep_gate.documents.records import Record
 from aep_gate.engine.projection import outcome
-from aep_gate.formats.results import NO_TEST_RAN, DoubtKind, Result, no_report
+from aep_gate.formats.results import NO_TEST_RAN, PASSED, WHOLE_COMMAND, Case, DoubtKind, Result, no_report
 from aep_gate.gate.reports import NamedFiles
 from aep_gate.gate.request import Request
-from aep_gate.runner.checks import Check, Run, interpret
+from aep_gate.runner.checks import Check, Selection, interpret
+from aep_gate.runner.step_runs import Run
 from aep_gate.trust.fold import Pool, mint
 from aep_gate.trust.observation import Observation, as_observed, is_bad_news
 from aep_gate.verdict import Truth
@@ -94,12 +95,24 @@ def _is_only_a_claim(observation: Observation) -> bool:
     return has_nothing_else and doubt is not None and doubt.kind is DoubtKind.CLAIMED
 
 
+def not_affected(selection: Selection, observations: Sequence[Observation], now: datetime) -> list[Observation]:
+    """Where nothing else of its kind ran, a step that was left out counts as one command that passed."""
+    found = []
+    pools = {each.pool for each in observations}
+    for check in selection.not_affected:
+        pool = pool_of_check(check)
+        result = Result([Case(check.name, WHOLE_COMMAND, PASSED)] if check.counts_tests else [])
+        observation = Observation(check.name, pool, result, check=check, is_whole=True, is_affected=False)
+        if pool not in pools and not check.evidence.record:
+            observation = _with_its_record(observation, check.evidence.verifier, now)
+            pools.add(pool)
+        found.append(observation)
+    return found
+
+
 def missing_shards(observations: Sequence[Observation], config: GateConfig) -> list[Observation]:
-    return list(_missing_shards(observations, config))
-
-
-def _missing_shards(observations: Sequence[Observation], config: GateConfig) -> Iterator[Observation]:
     """A step that runs the whole suite needs no shards. Reports must all be there."""
+    found = []
     for suite, expected in config.shards.items():
         pool = _SHARD_POOLS.get(suite, Pool("test_result", suite))
         members = [each for each in observations if each.pool == pool]
@@ -107,4 +120,5 @@ def _missing_shards(observations: Sequence[Observation], config: GateConfig) -> 
         reported = sum(each.result.files for each in shards)
         if reported < expected and (shards or not members):
             doubt = no_report(f"{reported} of {expected} shards reported")
-            yield Observation(f"{suite}-shards", pool, Result(doubt=doubt))
+            found.append(Observation(f"{suite}-shards", pool, Result(doubt=doubt)))
+    return found

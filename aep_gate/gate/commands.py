@@ -49,6 +49,8 @@ def commands_for(proposal: Proposal, admitted: Admitted, request: Request) -> Co
             options += [option, value]
     if request.staged:
         options.append("--staged")
+    if request.work_tree:
+        options.append("--work-tree")
     commits = proposal.commits
     merged_into = commits.base.name if commits.landed != commits.head.commit else ""
     return Commands(tuple(options), merged_into, admitted.pull_request, bool(proposal.signers))

@@ -11,6 +11,7 @@ from aep_gate.gate.rules_source import RulesAt, is_release, project_at, rules_at
 from aep_gate.git.branches import Ref
 from aep_gate.git.errors import ConflictError, FetchError, NoBaseError
 from aep_gate.git.repository import Repository
+from aep_gate.git.work_tree import work_commit
 
 
 class CommitRange(NamedTuple):
@@ -89,6 +90,8 @@ def _head(repository: Repository, request: Request, change: ProposedChange) -> R
         raise NoBaseError("the repository has no commit yet, so there is no base", "make the first commit")
     elif request.staged:
         head = Ref(repository.staged_commit(), repository.current_branch)
+    elif request.work_tree:
+        head = Ref(work_commit(repository), repository.current_branch)
     elif change.head:
         head = Ref(repository.resolve(change.head).commit, change.head_branch)
     else:
@@ -99,7 +102,11 @@ def _head(repository: Repository, request: Request, change: ProposedChange) -> R
 def _default_rules(repository: Repository, request: Request, forge: Forge) -> RulesAt | None:
     default = _default_branch(repository, forge)
     # Staged work is judged on every commit, which must not wait for the network.
-    if not default and forge.change.occasion is Occasion.CHECKOUT and not (request.rules or request.staged):
+    if (
+        not default
+        and forge.change.occasion is Occasion.CHECKOUT
+        and not (request.rules or request.staged or request.work_tree)
+    ):
         default = repository.remote_default_branch()
     return rules_at(repository, default) if default else None
 

@@ -53,7 +53,8 @@ def on_push(repository: Repository, variables: Mapping[str, str]) -> HookPlan:
     if not is_base_branch(repository, name):
         # A next step that named this commit would still mean it after the repair.
         other = None if head == repository.head else head
-        return HookPlan((HookCheck(Request(head=other, branch=name, allows_a_conflict=True), FailOn.FALSE),))
+        request = Request(head=other, branch=name, allows_a_conflict=True, runs_proofs=False)
+        return HookPlan((HookCheck(request, FailOn.FALSE),))
 
     remote = variables.get("PRE_COMMIT_REMOTE_NAME") or repository.remote
     before = repository.commit_of(f"refs/remotes/{remote}/{name}") or variables.get("PRE_COMMIT_FROM_REF")

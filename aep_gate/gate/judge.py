@@ -3,6 +3,7 @@
 from aep_gate.errors import GateError
 from aep_gate.forge.protocol import Forge
 from aep_gate.gate.assessment import assess
+from aep_gate.gate.declarations import with_a_declaring_prefix
 from aep_gate.gate.demands import find_demands
 from aep_gate.gate.observations import observe
 from aep_gate.gate.people import hear_people
@@ -27,6 +28,7 @@ def judge(repository: Repository, request: Request, forge: Forge | None = None) 
     except InvalidError as error:
         return verdict_without_rules(proposal, rules, admitted, error.problems, request)
     observed = observe(proposal, demands, admitted, selection, request)
+    demands = with_a_declaring_prefix(proposal, demands, admitted, observed.shown)
     assessment = assess(proposal, demands, admitted, observed)
     return write_verdict(proposal, rules, demands, admitted, observed, assessment, request, forge)
 

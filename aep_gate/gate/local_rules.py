@@ -120,6 +120,8 @@ class LocalRules:
                 raise GateError("there is no project here to find a task in", "pass --task FILE")
             return [self.plan(named)]
         # Imported here because nothing else in this module needs git, which is slow to load.
+        from aep_gate.gate.demands import contents_of
+        from aep_gate.gate.people import hear_people
         from aep_gate.gate.plans import plans_of_any_change, resolve_plans
 
         own = self.plan(named) if named else None
@@ -131,7 +133,7 @@ class LocalRules:
             own = self._resolve(Tasks(project.tree, project).read(proposal.binding.source.path))
         if proposal is None:
             return [plan for plan in (own, plans_of_any_change(project)[0]) if plan]
-        plans = resolve_plans(project, proposal)
+        plans = resolve_plans(project, proposal, contents_of(proposal, project), hear_people(proposal))
         if plans.problems and not own:
             raise InvalidError(plans.problems)
         return [own or plans.lead(proposal.binding), *(planned.plan for planned in plans.each)]

@@ -23,16 +23,21 @@ from aep_gate.verdict import GATE, Actor, Finding, NextStep, Row, Topic, TopicKi
 from aep_gate.workplans.report import WorkPlanReport
 
 _REFUSALS_SHOWN = 5
+_ADD_A_TEST = "after adding a test that uses the changed code and checks what it does"
+_OR_DECLARE = "if no behaviour changes, or no test can show it, commit `Task-Kind: refactor` and have a person approve"
 _AUTHORS_STEPS = {
     "task-valid": "after correcting the task or its trailer",
     "change-exists": "after committing a change on a branch; --staged judges the index",
     "workspace-history": "after undoing these changes",
     "workflow-complete": "after meeting the guards that lead to that state",
+    "source-covered": "after adding these files to the `paths` of a test step",
+    "faults-noticed": "after adding tests for these, if they matter",
     "artifact-file": "after adding the file, or correcting the artifact's path",
     "lifecycle": "after giving it a status that its lifecycle allows",
 }
+_ABOUT_MUTATION = ("tests.mutation.failed", "verification.mutation.passed")
 _REMEDIES = {
-    Remedy.ADD_A_TEST: "after adding a test that fails without the change",
+    Remedy.TEST_MORE_CLOSELY: "after adding tests that notice these faults",
     Remedy.FIX_THE_TESTS: "after making the failing tests pass",
     Remedy.RESTORE_THE_TESTS: "after restoring the tests",
     Remedy.TRACE_THE_SPECIFICATION: "after tracing each requirement to a passing test",
@@ -96,12 +101,18 @@ class Adviser:
             return Wording(next=NextStep(Actor.AUTHOR, "aep-gate validate"))
         if kind == "no-objection":
             return self._about_objections()
+        expectations = self.observed.shown.expectations
+        if kind == "expectations-approved" and expectations and not expectations.were_run:
+            remark = "runs them; with --no-run, `aep-gate old-tree` names the commit to test for --old-junit"
+            return Wording(next=self.commands.check(Actor.GATE, remark))
         if kind in _AUTHORS_STEPS:
             return Wording(next=self.commands.check(Actor.AUTHOR, _AUTHORS_STEPS[kind]))
         return None
 
     def _about(self, topic: Topic) -> Wording:
         settler = settler_of(topic)
+        if topic.name in _ABOUT_MUTATION and self.observed.shown.explanation(Settler.FAULTS):
+            settler = Settler.FAULTS
         if settler is Settler.PERSON:
             return self._about_people(topic)
         if topic in self.work_plans.advice:
@@ -127,6 +138,8 @@ class Adviser:
                 step = NextStep(Actor.AUTHOR, start, "writes a specification to fill in")
             case Remedy.APPROVE_THE_SPECIFICATION:
                 step = self.commands.approve()
+            case Remedy.ADD_A_TEST:
+                step = self.commands.check(Actor.AUTHOR, _ADD_A_TEST)._replace(otherwise=_OR_DECLARE)
             case Remedy.RUN_THE_CHECKS:
                 step = self.commands.check(Actor.GATE)
             case Remedy.REPAIR_THE_CHECK:

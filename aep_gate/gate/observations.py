@@ -1,21 +1,21 @@
 """Step 5: runs the checks on what would land, reads the reports that the gate is handed, and makes the proofs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from aep_gate.documents.topics import concerns_a_specification, needs_checks
 from aep_gate.engine.execution import Execution
-from aep_gate.gate.check_results import missing_shards, observed_in_reports, observed_in_run
+from aep_gate.gate.check_results import missing_shards, not_affected, observed_in_reports, observed_in_run
 from aep_gate.gate.demands import Demands
 from aep_gate.gate.evidence import evidence_for
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.reports import NamedFiles, look_like_evidence
 from aep_gate.gate.request import Request
 from aep_gate.gate.task_binding import task_document
-from aep_gate.proofs.branch_tests import BranchTests
 from aep_gate.proofs.prove import prove
 from aep_gate.proofs.shown import Shown
 from aep_gate.proofs.subject import GivenReports, Subject
+from aep_gate.proofs.suites import trial_as_written
 from aep_gate.runner.check_runner import CheckRunner, Terms, open_runner
 from aep_gate.runner.checks import Selection
 from aep_gate.trust.admitted import Admitted
@@ -47,14 +47,15 @@ def observe(
         failures = [each for each in observations if each.truth is Truth.FALSE]
         return Observed(selection, tuple(failures), claimed=_claimed(proposal, named), may_run=request.run)
 
-    terms = runner_terms(proposal, demands, selection, request)
-    with open_runner(proposal.repository, terms) as runner:
+    with open_runner(proposal.repository, runner_terms(proposal, demands, selection, request)) as runner:
         if request.run:
             observations += _run_checks(proposal, demands, selection, runner, request)
         observations += missing_shards(observations, demands.rules.config)
-        given = GivenReports(named.tests(request.red_junit), named.tests(request.base_junit))
+        observations += not_affected(selection, observations, request.now)
         may_use = runner if request.run else None
-        shown = make_proofs(proposal, demands, admitted, selection, observations, may_use, given)
+        subject = subject_of(proposal, demands, admitted, selection, observations, may_use)
+        subject = replace(subject, runs_proofs=request.runs_proofs, given=_given_reports(request, named))
+        shown = prove(subject)
     return Observed(
         selection,
         tuple(observations),
@@ -74,39 +75,51 @@ def runner_terms(proposal: Proposal, demands: Demands, selection: Selection, req
         watcher=request.watcher,
         # A horizon asks how old an observation is, so with one the checks are observed anew.
         afresh=demands.plans.has_a_horizon or not request.cache,
+        may_run_in_place=request.may_run_in_place,
     )
-
-
-def branch_tests(proposal: Proposal, demands: Demands) -> BranchTests:
-    commits = proposal.commits
-    return BranchTests(proposal.repository, commits.base.commit, commits.landed, proposal.effect, demands.rules)
 
 
 def _run_checks(
     proposal: Proposal, demands: Demands, selection: Selection, runner: CheckRunner, request: Request
 ) -> list[Observation]:
-    tests = branch_tests(proposal, demands)
-    checks = {check: tests.for_step(check.step) for check in selection.on_head}
+    checks = {check: trial_as_written(check, demands.contents).changed_tests for check in selection.on_head}
     runs = runner.on_what_would_land(checks, proposal.commits.landed)
     return [observed_in_run(check, run, request.now) for check, run in runs.items()]
 
 
-def make_proofs(
+def subject_of(
     proposal: Proposal,
     demands: Demands,
     admitted: Admitted,
     selection: Selection,
     observations: Sequence[Observation],
     runner: CheckRunner | None,
-    given: GivenReports,
-) -> Shown:
+) -> Subject:
     def specified(so_far: Shown) -> Execution | None:
         plans = [each.plan for each in demands.plans.each if any(map(concerns_a_specification, each.plan.topics))]
         evidence = evidence_for(proposal, demands, admitted, observations, so_far)
         return Execution.start(plans[0], evidence) if plans else None
 
-    tests = branch_tests(proposal, demands)
-    return prove(Subject(tests, demands.topics, selection, observations, runner, given, specified))
+    return Subject(
+        repository=proposal.repository,
+        config=demands.rules.config,
+        contents=demands.contents,
+        trees=demands.trees,
+        topics=demands.topics,
+        selection=selection,
+        observations=observations,
+        runner=runner,
+        specified=specified,
+    )
+
+
+def _given_reports(request: Request, named: NamedFiles) -> GivenReports:
+    return GivenReports(
+        red=named.tests(request.red_junit),
+        base=named.tests(request.base_junit),
+        old=named.tests(request.old_junit),
+        base_findings=named.result("sarif", request.base_sarif) if request.base_sarif else None,
+    )
 
 
 def _claimed(proposal: Proposal, named: NamedFiles) -> tuple[str, ...]:

@@ -34,6 +34,7 @@ def hear_people(proposal: Proposal, forge: Forge | None = None, also: "Sequence[
             raise
         content = _content(proposal, signed, None)
         reviews = Unread(WhyUnread.NO_ANSWER, error.message, reviews.number)
+    content = content._replace(writers=[email for message in proposal.messages for email in message.writers])
     signatures = [Signature(path, None, why) for path, why in proposal.signatures.invalid]
     signatures += [_signature(proposal, record, content) for record in signed]
     return admit(signatures, reviews, content, proposal.rules.who_is_who, proposal.signers.now)
@@ -43,6 +44,12 @@ def authors_of(proposal: Proposal) -> dict[str, str]:
     """Each e-mail address that wrote a part of the change, with one of its commits."""
     commits = proposal.commits
     return proposal.repository.authors(commits.base.commit, commits.head.commit, SIGNED)
+
+
+def subjects_of(proposal: Proposal, head: str | None = None) -> list[str]:
+    """Of the change's commits, as they were at `head`."""
+    commits = proposal.commits
+    return proposal.repository.subjects(commits.base.commit, head or commits.head.commit, SIGNED)
 
 
 def _reviews(proposal: Proposal, forge: Forge) -> PullRequest | Unread | None:
@@ -60,11 +67,13 @@ def _reviews(proposal: Proposal, forge: Forge) -> PullRequest | Unread | None:
 def _content(proposal: Proposal, signed: "Sequence[Signed]", reviews: PullRequest | Unread | None) -> Content:
     digest = digest_of(proposal)
     is_attested = any(record.statement.type == "attestation" for record in signed)
+    reviewed = _reviewed_digests(proposal, reviews, digest) if isinstance(reviews, PullRequest) else {}
     return Content(
         digest=digest,
         tree=unsigned_tree(proposal.repository, proposal.landed) if is_attested else "",
         author_emails=list(authors_of(proposal)) if signed else (),
-        reviewed=_reviewed_digests(proposal, reviews, digest) if isinstance(reviews, PullRequest) else {},
+        reviewed=reviewed,
+        subjects={commit: subjects_of(proposal, commit) for commit in reviewed},
         artifacts=_artifact_digests(proposal, signed),
     )
 

@@ -33,19 +33,19 @@ CALLS_THE_GATE = re.compile(rb"(?m)^[^#\n]*(uses:.*aep-gate|aep-gate\S*[ ,]+['\"
 _RUNS_THE_GATE = re.compile(rb"aep[-_]gate|(statuses|checks)['\"]?\s*:\s*['\"]?write|write-all|uses:\s*['\"]?\./", re.I)
 
 
-def _is_pipeline(path: str) -> bool:
+def is_pipeline(path: str) -> bool:
     return bool(_PIPELINE.fullmatch(path) or _NAMED_LIKE_A_PIPELINE.search(path))
 
 
 def may_run_the_gate(path: str) -> bool:
-    return _is_pipeline(path) or path.startswith(_PIPELINE_PARTS) or path.rpartition("/")[2] == "CODEOWNERS"
+    return is_pipeline(path) or path.startswith(_PIPELINE_PARTS) or path.rpartition("/")[2] == "CODEOWNERS"
 
 
 def runs_the_gate(path: str, content: bytes) -> bool:
     """A pipeline that names the gate or could write its status, an action or script that one may use, or CODEOWNERS."""
     if path.startswith((".github/actions/", ".gitea/actions/", ".forgejo/actions/")) or path.endswith("CODEOWNERS"):
         return True
-    if _is_pipeline(path):
+    if is_pipeline(path):
         return bool(_RUNS_THE_GATE.search(path.encode(errors="replace") + b"\n" + content))
     return bool(CALLS_THE_GATE.search(content))
 

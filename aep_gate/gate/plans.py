@@ -14,11 +14,12 @@ from aep_gate.documents.topics import meaning_of
 from aep_gate.engine.plan import Plan, resolve
 from aep_gate.gate.floors import Floor, every_floor, floors
 from aep_gate.gate.task_binding import IMPLICIT_ID, NO_TASK, Binding
-from aep_gate.proofs.paths import is_source
 from aep_gate.verdict import InvalidError, Problem, Topic, TopicKind
 
 if TYPE_CHECKING:
+    from aep_gate.changes.contents import Contents
     from aep_gate.gate.proposal import Proposal
+    from aep_gate.trust.admitted import Admitted
 
 WORK_PLAN_PRINCIPLE = "plan-followed"
 _NO_OVERRIDES = Overrides.model_construct()
@@ -79,7 +80,7 @@ class _Terms(NamedTuple):
 
 
 def resolve_plans(
-    rules: Project, proposal: "Proposal", added: Sequence[str] = (), waived: Collection[str] = ()
+    rules: Project, proposal: "Proposal", contents: "Contents", admitted: "Admitted", added: Sequence[str] = ()
 ) -> Plans:
     """`added` are the artifacts that the branch adds, which are an implicit task's work."""
     binding = proposal.binding
@@ -88,10 +89,11 @@ def resolve_plans(
         # A task that is only a folder has an id of its own, and its work is found as the implicit task's is.
         work = (*added, f"task:{IMPLICIT_ID}") if binding.is_named else tuple(added)
         task = task.model_copy(update={"derived_from": work})
+    acting = {path for edit in contents.acting_edits for path in edit.file.paths}
     each, problems = [], list(binding.problems)
     for floor, paths in floors(proposal.paths, rules, proposal.submodules).items():
-        observed = {"change.code": any(is_source(path, rules) for path in paths)}
-        terms = _Terms(rules, binding, floor, observed, waived)
+        observed = {"change.code": not acting.isdisjoint(paths), "author.is_agent": admitted.is_by_an_agent}
+        terms = _Terms(rules, binding, floor, observed, admitted.waivers)
         for profile, is_the_tasks_own in _profiles(floor, binding):
             try:
                 undeclared = _resolve(terms, _bare(task, floor.kind), profile)

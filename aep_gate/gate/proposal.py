@@ -1,5 +1,6 @@
 """Step 1: the change as its author proposes it. It has commits, files, rules and a task."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -15,6 +16,7 @@ from aep_gate.git.branches import Ref
 from aep_gate.git.change import Change, FileChange
 from aep_gate.git.objects import SUBMODULE, Snapshot
 from aep_gate.git.repository import Repository
+from aep_gate.git.trailers import Message, newest_task_lines
 from aep_gate.signing.signers import AllowedSigners
 from aep_gate.workplans.folders import TaskFolders
 
@@ -38,6 +40,7 @@ class Proposal:
     folders: TaskFolders
     binding: Binding
     named_task: str | None
+    messages: Sequence[Message]
 
     @property
     def files(self) -> list[FileChange]:
@@ -83,22 +86,23 @@ def _proposal(repository: Repository, commits: CommitRange, task: str | None, no
     def is_a_task(name: str) -> bool:
         return name in tasks.by_id or folders.exists(name)
 
-    trailers = repository.trailers(commits.base.commit, commits.head.commit, is_a_task)
-    binding = bind(tasks, folders, task, trailers, paths, commits.head.name)
+    messages = repository.messages(commits.base.commit, commits.head.commit)
+    binding = bind(tasks, folders, task, newest_task_lines(messages, is_a_task), paths, commits.head.name)
     binding = with_work_plans(binding, tasks, folders, paths, commits.head.name)
     return Proposal(
-        repository,
-        commits,
-        base,
-        landed,
-        change,
-        effect,
-        rules,
-        signers,
-        signatures,
-        paths,
-        tasks,
-        folders,
-        binding,
-        task,
+        repository=repository,
+        commits=commits,
+        base=base,
+        landed=landed,
+        change=change,
+        effect=effect,
+        rules=rules,
+        signers=signers,
+        signatures=signatures,
+        paths=paths,
+        tasks=tasks,
+        folders=folders,
+        binding=binding,
+        named_task=task,
+        messages=messages,
     )

@@ -15,7 +15,7 @@ from aep_gate.formats.reports import read_report, within_limit
 from aep_gate.formats.results import FAILED, NO_TEST_RAN, PASSED, Doubt, DoubtKind, Result, no_report
 from aep_gate.gate.proposal import Proposal
 from aep_gate.git.objects import blob_id
-from aep_gate.runner.checks import relocate
+from aep_gate.runner.report_paths import relocate
 
 _START_READ = 4096
 

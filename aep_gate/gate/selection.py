@@ -4,10 +4,11 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from aep_gate.changes.other_files import is_lock_file
 from aep_gate.documents.identifiers import split_ref
 from aep_gate.documents.project import HOME, Project
 from aep_gate.documents.step_map import CommandStep, StepEvidence, StepMap
-from aep_gate.documents.topics import needs_checks
+from aep_gate.documents.topics import meaning_of, needs_checks
 from aep_gate.engine.plan import Plan
 from aep_gate.runner.checks import Check, Selection
 from aep_gate.verdict import InvalidError
@@ -24,7 +25,34 @@ def checks_for(proposal: "Proposal", demands: "Demands") -> Selection:
     if not proposal.files or not needs_checks(demands.topics):
         return Selection()
     plans = [planned.plan for planned in demands.plans.each]
-    return select(demands.rules, workflows_with_checks(plans) or [plans[0].workflow.id])
+    every = select(demands.rules, workflows_with_checks(plans) or [plans[0].workflow.id])
+    affected = [check for check in every.on_head if _is_affected(check, proposal, demands)]
+    # The gate cannot make up a step's own records, so one that a rule needs runs if no other gives them.
+    lacking = {meaning_of(topic).evidence for topic in demands.topics} - {check.evidence.kind for check in affected}
+    affected += [check for check in every.on_head if check.evidence.record and check.evidence.kind in lacking]
+    return Selection(
+        on_head=[check for check in every.on_head if check in affected],
+        on_red=[check for check in every.on_red if _is_affected(check, proposal, demands)],
+        not_affected=[check for check in every.on_head if check not in affected],
+    )
+
+
+def _is_affected(check: Check, proposal: "Proposal", demands: "Demands") -> bool:
+    """Check settings and lock files also act on the packages in the folders below them."""
+    if not check.step.paths or proposal.rules.changed or any(map(check.is_affected_by, proposal.paths)):
+        return True
+    shared = [path for edit in demands.contents.settings_edits for path in edit.file.paths]
+    shared += [path for path in proposal.paths if is_lock_file(path) or posixpath.basename(path) == "conftest.py"]
+    return any(f"/{check.step.cwd}/".startswith(posixpath.join("/", posixpath.dirname(path), "")) for path in shared)
+
+
+def uncovered_source(selection: Selection, demands: "Demands") -> list[str] | None:
+    """The changed source files that no test step runs for. None if some test step runs for every change."""
+    tests = [check for check in (*selection.on_head, *selection.not_affected) if check.evidence.kind == "test_result"]
+    if not tests or not all(check.step.paths for check in tests):
+        return None
+    changed = [edit.path for edit in demands.contents.acting_edits]
+    return [path for path in changed if not any(check.is_affected_by(path) for check in tests)]
 
 
 def workflows_with_checks(plans: Iterable[Plan]) -> list[str]:
@@ -74,11 +102,7 @@ def selection_of(early: Iterable[CommandStep], late: Iterable[CommandStep]) -> S
     on_head = _as_checks(late)
     on_red = [check for check in _as_checks(early) if check.evidence.kind == "test_result"]
     # With no test step before the implementation, the unit suite is replayed as it is.
-    return Selection(on_head, on_red or [check for check in on_head if is_the_unit_suite(check.evidence)])
-
-
-def is_the_unit_suite(evidence: StepEvidence) -> bool:
-    return evidence.kind == "test_result" and evidence.suite in (None, "unit")
+    return Selection(on_head, on_red or [check for check in on_head if check.evidence.is_the_unit_suite])
 
 
 def _commands(step_map: StepMap) -> Iterator[tuple[str, CommandStep]]:
@@ -98,11 +122,16 @@ def _as_checks(steps: Iterable[CommandStep]) -> list[Check]:
         taken = {check.name for check in checks.values()}
         for number in range(2, len(taken) + 2):
             name = f"{usual}-{number}" if name in taken else name
-        checks.setdefault((step.run, step.expect, evidence), Check(name, step, evidence))
+        checks.setdefault((step.cwd, step.run, step.expect, evidence), Check(name, step, evidence))
     return list(checks.values())
 
 
 def name_of(step: CommandStep, evidence: StepEvidence) -> str:
+    name = _name_by_its_work(step, evidence)
+    return f"{name}:{step.cwd}" if step.cwd else name
+
+
+def _name_by_its_work(step: CommandStep, evidence: StepEvidence) -> str:
     if evidence.kind == "test_result":
         return evidence.suite or "unit"
     if evidence.tool or evidence.kind != "static_analysis":

@@ -19,6 +19,8 @@ class Supply(NamedTuple):
     """Of the test steps that run without the change."""
     shards: Collection[str] = ()
     """The names under `shards` in gate.yaml, whose reports arrive from other jobs."""
+    names_tests: bool = False
+    """Whether a test step starts a runner whose own output names its tests."""
 
 
 class _Offer(NamedTuple):
@@ -28,6 +30,8 @@ class _Offer(NamedTuple):
     verifier: str
 
 
+_MUTATION_CLAIM = ("mutation-testing", "verification")
+"""The gate's planted faults give this record."""
 _MADE_BY_THE_GATE = (_Offer("diff", "git"), _Offer("specification", "artifact-validator"))
 
 
@@ -41,8 +45,10 @@ def missing_step(topic: Topic, supply: Supply, *, principle: str = "", verifier:
         return ""
     if topic == TEST_EXISTS and supply.on_red:
         return ""
+    if supply.on_red and (meaning.suite == "mutation" or (principle, meaning.evidence) == _MUTATION_CLAIM):
+        return ""
     match meaning.settled_by:
-        case Settler.REPLAY:
+        case Settler.REPLAY | Settler.FAULTS:
             return _missing_replay(supply)
         case Settler.BASE_TESTS:
             return _missing_test_names(supply)
@@ -79,7 +85,7 @@ def _missing_replay(supply: Supply) -> str:
 
 
 def _missing_test_names(supply: Supply) -> str:
-    if supply.shards or any(step.junit for step in _test_steps(supply)):
+    if supply.shards or supply.names_tests or any(step.junit for step in _test_steps(supply)):
         return ""
     return "a test step with a `junit` report"
 

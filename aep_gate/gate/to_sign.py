@@ -7,6 +7,7 @@ from typing import NamedTuple
 import yaml
 
 from aep_gate.documents.predicates import literal
+from aep_gate.documents.prefixes import declared_kind
 from aep_gate.documents.project import SIGNERS
 from aep_gate.documents.records import read_records
 from aep_gate.documents.source import Source, suggest
@@ -18,7 +19,7 @@ from aep_gate.gate.artifacts import content_digest
 from aep_gate.gate.digest import digest_of, unsigned_tree
 from aep_gate.gate.floors import floors
 from aep_gate.gate.gate_rows import ROW_IDS
-from aep_gate.gate.people import authors_of, hear_people
+from aep_gate.gate.people import authors_of, hear_people, subjects_of
 from aep_gate.gate.pipelines import pipeline_changes
 from aep_gate.gate.proposal import Proposal
 from aep_gate.report.summary import count, first
@@ -38,6 +39,9 @@ class Draft(NamedTuple):
 def approval(proposal: Proposal, named: str | None) -> Draft:
     fields = {"type": "approval", "digest": digest_of(proposal)}
     shown = _description(proposal)
+    if not named and (declared := declared_kind("", subjects_of(proposal))):
+        fields["declared"] = declared
+        shown.append(f"declared: {declared}, by the prefix of its commits")
     if named:
         fields["approval"] = named
         shown.append(f"approval: {named}")

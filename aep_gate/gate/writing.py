@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from aep_gate.changes.kinds import kind_of_change
 from aep_gate.documents.topics import concerns_a_specification
 from aep_gate.forge.change import Occasion
 from aep_gate.forge.protocol import Forge
@@ -15,6 +16,7 @@ from aep_gate.gate.demands import Demands
 from aep_gate.gate.next_steps import Adviser, claims
 from aep_gate.gate.observations import Observed
 from aep_gate.gate.outcomes import workflow_graph
+from aep_gate.gate.pipelines import pipeline_changes
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.request import Request
 from aep_gate.gate.rules_source import Basis, RulesInForce
@@ -52,6 +54,12 @@ def write_verdict(
         task_kind=demands.plans.strictest.task.kind,
         profiles=tuple(dict.fromkeys(planned.plan.profile.id for planned in demands.plans.each)),
         state=execution.state,
+        change=kind_of_change(demands.contents),
+        proved=shown.proved,
+        faults=shown.faults,
+        changed_expectations=shown.expectations.items if shown.expectations and shown.expectations.were_run else (),
+        changed_rules=(*proposal.rules.changed, *pipeline_changes(proposal.change)),
+        suppressions=tuple(demands.contents.suppressions()),
         notes=tuple(notes),
         relaxations=(*assessment.relaxations, *demands.work_plans.relaxations),
         waivers=tuple(f"{row.id}: {row.detail}" for row in rows if row.waived),

@@ -38,6 +38,13 @@ class FileChange(NamedTuple):
         return tuple(dict.fromkeys(side.path for side in (self.old, self.new) if side))
 
 
+class Hunk(NamedTuple):
+    """The numbers of some neighbouring lines that a file lost, and of those that took their place."""
+
+    removed: range
+    added: range
+
+
 class Change:
     """Git lists the files, because it skips equal subtrees and so costs what the change costs; pygit2 diffs them."""
 
@@ -87,6 +94,14 @@ class Change:
             for line in hunk.lines
             if line.origin == origin
         }
+
+    def hunks(self, file: FileChange) -> list[Hunk]:
+        old, new = self.content(file.old), self.content(file.new)
+        found = []
+        for hunk in pygit2.Patch.create_from(old, new, context_lines=0).hunks:
+            removed = range(hunk.old_start, hunk.old_start + hunk.old_lines)
+            found.append(Hunk(removed, range(hunk.new_start, hunk.new_start + hunk.new_lines)))
+        return found
 
     def digest(self, files: Iterable[FileChange]) -> str:
         """Paths, modes, and changed lines with one line of context, but no line numbers: a rebase keeps it."""

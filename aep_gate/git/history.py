@@ -1,10 +1,8 @@
 """What lies between two commits: their merge base, and who wrote what."""
 
-from collections.abc import Callable
-
 from aep_gate.git.branches import Branches
 from aep_gate.git.errors import NoSharedHistoryError, TooShallowError
-from aep_gate.git.trailers import task_lines
+from aep_gate.git.trailers import Message
 
 GATE_EMAIL = "aep-gate@invalid"
 """The author of the commits that the gate makes for itself."""
@@ -50,13 +48,40 @@ class History(Branches):
         listing = self.git.run("rev-list", "--first-parent", "--parents", "--reverse", f"{base}..{head}")
         return [line.split() for line in listing.splitlines()]
 
-    def trailers(self, base: str, head: str, is_a_task: Callable[[str], bool]) -> dict[str, str]:
-        """The newest `Task` and `Task-Kind` lines, by lower-case key. `is_a_task` tells a task's id from a word."""
-        found: dict[str, str] = {}
-        for message in self._log("--topo-order", "--format=%B", f"{base}..{head}", "--"):
-            for line in reversed(task_lines(message)):
-                if line.key not in found and (not line.may_be_prose or is_a_task(line.value)):
-                    found[line.key] = line.value
+    def last_merged(self, tip: str, most: int) -> list[tuple[str, str, str]]:
+        """The last commits along first parents, newest first, each with that parent and its subject."""
+        found = []
+        for entry in self._log("--first-parent", f"--max-count={most}", "--format=%H%n%P%n%s", tip, "--"):
+            commit, parents, subject = entry.split("\n", 2)
+            if parents:
+                found.append((commit, parents.split()[0], subject))
+        return found
+
+    def deepen(self, commit: str, by: int) -> None:
+        """Fetches more of a commit's ancestors into a shallow clone, if they can be had."""
+        for source in self._sources if self.is_shallow else ():
+            if self._fetch(source, commit, depth=f"--deepen={by}"):
+                return
+
+    def recent_commits_touching(self, commit: str, path: str, most: int) -> list[str]:
+        """Among the last `most` ancestors of a commit, newest first. Each has a parent in this clone."""
+        beyond = self.git.run("rev-list", "--first-parent", f"--skip={most}", "--max-count=1", commit)
+        recent = f"{beyond}..{commit}" if beyond else commit
+        options = ("--full-history", "--min-parents=1")
+        return self.git.run("rev-list", *options, recent, "--", f":(top,literal){path}").split()
+
+    def subjects(self, base: str, head: str, ignoring: str) -> list[str]:
+        """Of each non-merge commit that touches more than the folder `ignoring`, oldest first."""
+        options = ("--no-merges", "--full-history", "--reverse", "--format=%ae %s")
+        lines = self._log(*options, f"{base}..{head}", "--", ".", f":!{ignoring}")
+        return [line.partition(" ")[2] for line in lines if not line.startswith(f"{GATE_EMAIL} ")]
+
+    def messages(self, base: str, head: str) -> list[Message]:
+        """Of the commits that `head` adds to `base`, newest first."""
+        found = []
+        for entry in self._log("--topo-order", "--format=%ae%n%B", f"{base}..{head}", "--"):
+            author, _, text = entry.partition("\n")
+            found.append(Message(author, text))
         return found
 
     def authors(self, base: str, head: str, ignoring: str) -> dict[str, str]:

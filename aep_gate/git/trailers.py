@@ -1,17 +1,29 @@
-"""The `Task:` and `Task-Kind:` lines of one commit message.
+"""What commit messages say: who wrote them, and their `Task:` and `Task-Kind:` lines.
 
 Such a line may stand anywhere, and holds one word after its key. Lines that Markdown would show as code are examples,
 and are not read.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 _TASK_LINE = re.compile(r" {0,3}(task|task-kind)\s*:\s*([A-Za-z0-9][\w./-]*)", re.IGNORECASE)
 _ANY_TRAILER = re.compile(r"[\w-]+[ \t]*:.*|\s+\S.*|\(cherry picked from .*")
 _NUMBERED_ID = re.compile(r"[A-Za-z][\w./]*-[0-9]+")
+_CO_AUTHOR = re.compile(r"(?im)^co-authored-by:[^<\n]*<([^>\n]*)>")
 _FENCE = re.compile(r" {0,3}(```|~~~)[^`]*")
+
+
+class Message(NamedTuple):
+    author: str
+    """An e-mail address."""
+    text: str
+
+    @property
+    def writers(self) -> list[str]:
+        """The addresses of its author and of its co-authors."""
+        return [self.author, *_CO_AUTHOR.findall(self.text)]
 
 
 class TaskLine(NamedTuple):
@@ -20,6 +32,16 @@ class TaskLine(NamedTuple):
     value: str
     may_be_prose: bool
     """True for a line such as `task: build` in the middle of a message, which counts only if there is such a task."""
+
+
+def newest_task_lines(messages: Sequence[Message], is_a_task: Callable[[str], bool]) -> dict[str, str]:
+    """By lower-case key. `messages` are newest first, and `is_a_task` tells a task's id from a word."""
+    found: dict[str, str] = {}
+    for message in messages:
+        for line in reversed(task_lines(message.text)):
+            if line.key not in found and (not line.may_be_prose or is_a_task(line.value)):
+                found[line.key] = line.value
+    return found
 
 
 def task_lines(message: str) -> list[TaskLine]:

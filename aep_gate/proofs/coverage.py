@@ -1,11 +1,14 @@
 """How much of the project, and of the change, the tests run."""
 
+from aep_gate.changes.file_classes import FileClass
 from aep_gate.formats.results import combined
 from aep_gate.proofs.shown import Shown
 from aep_gate.proofs.subject import Subject
 
 
 class Coverage:
+    is_worth_remembering = False
+
     def is_called_for(self, subject: Subject) -> bool:
         return any(each.result.covered for each in subject.observations)
 
@@ -16,6 +19,7 @@ class Coverage:
         reports = combined(each.result for each in measuring)
         if reports.doubt:
             return Shown()
-        change, tests = subject.tests.change, subject.tests
-        sources = [(file.new.path, file) for file in change.files if file.new and tests.is_source(file.new.path)]
-        return Shown(facts=percentages(reports.covered, {path: change.lines(file, "+") for path, file in sources}))
+        change = subject.contents.change
+        sources = subject.contents.files(FileClass.SOURCE)
+        changed = {file.new.path: change.lines(file, "+") for file in sources if file.new}
+        return Shown(facts=percentages(reports.covered, changed))

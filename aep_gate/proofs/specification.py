@@ -10,6 +10,7 @@ from aep_gate.documents.vocabulary import APPROVED_STATUSES, RETIRED_STATUSES, l
 from aep_gate.engine.execution import Execution
 from aep_gate.engine.logic import truth_of
 from aep_gate.formats.results import Case
+from aep_gate.proofs.replay import OwnTests
 from aep_gate.proofs.shown import Explanation, Remedy, Shown
 from aep_gate.proofs.subject import Subject
 from aep_gate.trust.fold import make, verifier
@@ -17,6 +18,8 @@ from aep_gate.verdict import Finding, Topic
 
 
 class Specification:
+    is_worth_remembering = False
+
     def is_called_for(self, subject: Subject) -> bool:
         return any(map(concerns_a_specification, subject.topics))
 
@@ -31,7 +34,7 @@ class Specification:
         texts = {}
         for artifact in approved or own:
             path = file_of(artifact)
-            text = subject.tests.landed.read(path) if path else None
+            text = subject.repository.snapshot(subject.trees.landed).read(path) if path else None
             if path is None or text is None:
                 # One that is kept elsewhere may be traced by a step's own record.
                 detail = f"{artifact.id} is not a file of this repository, so the gate cannot trace it"
@@ -91,7 +94,7 @@ def _trace(subject: Subject, so_far: Shown, execution: Execution, texts: dict[st
         unmet += [finding._replace(is_from_a_step=True) for finding in trace.unmet]
         if not trace.total:
             unmet.append(Finding("no list under a Requirements or Acceptance heading", path, 1))
-    is_rewritten = any(path in subject.tests.change.paths for path in texts)
+    is_rewritten = any(path in subject.contents.change.paths for path in texts)
     if why := _why_not_this_work(subject, so_far, tracer.named, is_rewritten):
         unmet.append(Finding(why, [*texts][-1], 1))
     return total, unmet
@@ -99,12 +102,11 @@ def _trace(subject: Subject, so_far: Shown, execution: Execution, texts: dict[st
 
 def _why_not_this_work(subject: Subject, so_far: Shown, named: Sequence[Case], is_rewritten: bool) -> str:
     """A specification that an earlier change already met says nothing about this one."""
-    tests = subject.tests.text
-    homes = {case: tests.home_of(case) for case in named}
-    own = {case: home for case, home in homes.items() if home}
+    tests = OwnTests(subject.contents)
+    own = [case for case in named if tests.is_in_a_changed_file(case)]
     if not own:
         return "no requirement names a passing test in a file that this branch adds or changes"
-    is_new = any(case.bare_name not in tests.before[home] for case, home in own.items())
+    is_new = any(map(tests.is_new, own))
     if is_rewritten or is_new or any(case.id in so_far.red_to_green for case in own):
         return ""
     return "the specification is unchanged, and names no test that this branch adds or turns green"

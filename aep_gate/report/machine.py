@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aep_gate.report.escape import annotation, plain
-from aep_gate.verdict import Row, Truth, Verdict
+from aep_gate.verdict import Finding, PlantedFault, Row, Truth, Verdict
 
 ANNOTATIONS_PER_LEVEL = 10
 
@@ -21,8 +21,16 @@ def row_json(row: Row) -> dict[str, Any]:
         "blocks": row.blocks,
         "advisory": row.advisory,
         "waived": row.waived,
-        "findings": [{"message": each.message, "path": each.path, "line": each.line} for each in row.findings],
+        "findings": list(map(_finding_json, row.findings)),
     }
+
+
+def _finding_json(finding: Finding) -> dict[str, Any]:
+    return {"message": finding.message, "path": finding.path, "line": finding.line}
+
+
+def _fault_json(fault: PlantedFault) -> dict[str, Any]:
+    return {"path": fault.path, "line": fault.line, "fault": fault.fault, "noticed": fault.noticed}
 
 
 def render_json(verdict: Verdict) -> str:
@@ -31,8 +39,13 @@ def render_json(verdict: Verdict) -> str:
         "complete": verdict.complete,
         "task": {"id": verdict.task_id, "kind": verdict.task_kind, "bound_by": verdict.bound_by},
         **{name: getattr(verdict, name) for name in ("state", "base", "head", "rules")},
+        "change": verdict.change,
         "diff": verdict.diff._asdict(),
         "rows": [row_json(row) for row in (*verdict.blockers, *(row for row in verdict.rows if not row.blocks))],
+        "proved": verdict.proved,
+        "faults": list(map(_fault_json, verdict.faults)),
+        "changed_expectations": list(map(_finding_json, verdict.changed_expectations)),
+        "suppressions": list(map(_finding_json, verdict.suppressions)),
         **{name: getattr(verdict, name) for name in lists},
     }
     return json.dumps(report, indent=2)

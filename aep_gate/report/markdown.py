@@ -59,8 +59,8 @@ def _table(rows: Sequence[Row], most: int) -> str:
             *(code(each[:_CELL_LIMIT]) for each in summary.first(row.findings, 5)),
         ]
         step = code(row.next.command) if row.next else ""
-        if row.next and row.next.remark:
-            step += f"<br>{markdown(row.next.remark)}"
+        if row.next and row.next.advice:
+            step += f"<br>{markdown(row.next.advice)}"
         text = row.requirement[:_CELL_LIMIT]
         requirement = markdown(text) if row.origin == GATE else f"{code(text)}<br>{markdown(row.source)}"
         cells.append((row.truth.mark, requirement, "<br>".join(filter(None, seen)), step))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
-from aep_gate.verdict import Finding, Row, Verdict
+from aep_gate.verdict import Finding, Verdict
 
 Filter = Callable[[Collection[str]], Collection[str]]
 """Gives those of some names and paths that stand in the repository, and so are no secret."""
@@ -11,7 +11,8 @@ Filter = Callable[[Collection[str]], Collection[str]]
 
 def without_step_output(verdict: Verdict, in_the_repository: Filter) -> Verdict:
     """Of what a step printed or reported, only the names of tests and files stay, as the repository spells them."""
-    findings = [finding for row in verdict.rows for finding in row.findings if finding.is_from_a_step]
+    findings = [finding for row in verdict.rows for finding in row.findings]
+    findings = [finding for finding in (*findings, *verdict.changed_expectations) if finding.is_from_a_step]
     tests = [*verdict.red_to_green, *verdict.removed_tests, *verdict.skipped_tests]
     texts = {*(each.name for each in findings), *(each.path for each in findings), *map(_own_name, tests)}
     known = set(in_the_repository(texts - {""}))
@@ -21,7 +22,8 @@ def without_step_output(verdict: Verdict, in_the_repository: Filter) -> Verdict:
 
     return replace(
         verdict,
-        rows=tuple(_row(row, known) for row in verdict.rows),
+        rows=tuple(replace(row, printed="", findings=_findings(row.findings, known)) for row in verdict.rows),
+        changed_expectations=_findings(verdict.changed_expectations, known),
         red_to_green=names(verdict.red_to_green),
         removed_tests=names(verdict.removed_tests),
         skipped_tests=names(verdict.skipped_tests),
@@ -32,12 +34,14 @@ def _own_name(test_id: str) -> str:
     return test_id.partition("[")[0].rpartition("::")[2].rpartition(" > ")[2]
 
 
-def _row(row: Row, known: set[str]) -> Row:
-    findings = []
-    for finding in row.findings:
-        if not finding.is_from_a_step:
-            findings.append(finding)
-            continue
+def _findings(findings: Iterable[Finding], known: set[str]) -> tuple[Finding, ...]:
+    public = []
+    for finding in findings:
         name = finding.name if finding.name in known else "see the job's summary"
-        findings.append(Finding(name, finding.path, finding.line) if finding.path in known else Finding(name))
-    return replace(row, printed="", findings=tuple(findings))
+        if not finding.is_from_a_step:
+            public.append(finding)
+        elif finding.path in known:
+            public.append(Finding(name, finding.path, finding.line))
+        else:
+            public.append(Finding(name))
+    return tuple(public)

@@ -69,7 +69,7 @@ def _table(rows: Sequence[Row], screen: Screen) -> Iterator[str]:
         for finding in summary.first(row.findings, _ITEMS_SHOWN):
             yield from screen.wrapped(finding, _INDENT, _INDENT + "  ")
         if row.next:
-            command, comment = plain(row.next.command), plain(row.next.remark)
+            command, comment = plain(row.next.command), plain(row.next.advice)
             mark = "  # " if comment else ""
             if mark and len(f"{_INDENT}next: {command}{mark}{comment}") > screen.width:
                 yield f"{_INDENT}next: {screen.paint('36', command)}"

@@ -11,11 +11,13 @@ from aep_gate.formats.results import Result
 from aep_gate.git import in_place
 from aep_gate.git.repository import Repository
 from aep_gate.runner import private_python
-from aep_gate.runner.checks import Check, Run, Site, interpret, run_step
+from aep_gate.runner.checks import Check, interpret
 from aep_gate.runner.passes import Passes, key_of
 from aep_gate.runner.process import Ending, Exit, Progress
 from aep_gate.runner.scratch import Scratch, work_trees
 from aep_gate.runner.slots import Slot, open_slot
+from aep_gate.runner.step_commands import for_a_person
+from aep_gate.runner.step_runs import AS_WRITTEN, Run, Site, Trial, run_step
 from aep_gate.runner.surroundings import Surroundings
 
 Watcher = Callable[[str], Progress | None]
@@ -36,6 +38,7 @@ class Terms(NamedTuple):
     watcher: Watcher = unwatched
     afresh: bool = False
     """Whether to use no remembered pass."""
+    may_run_in_place: bool = True
 
 
 @contextmanager
@@ -59,6 +62,8 @@ class CheckRunner:
         self._runs: dict[object, Run] = {}
         self.passes = Passes(repository.common_dir, surroundings, afresh=terms.afresh)
         self.has_run_anything = False
+        self.runs_asked_for = 0
+        """How often the scratch checkout was asked for a run."""
 
     @cached_property
     def scratch(self) -> Scratch:
@@ -78,7 +83,7 @@ class CheckRunner:
         remembered = {check: self.passes.look_up(key) for check, key in keys.items()}
         to_run = [check for check in checks if remembered[check] is None]
         watch = None
-        if to_run:
+        if to_run and self._terms.may_run_in_place:
             watch = in_place.watch_if_it_holds(self._repository, tree, self._slot.path("watched-index"))
         # A remembered run leaves no files, so it is run again if a later check may read what it builds.
         if to_run and (watch is None or any(check.reads_other_steps_files for check in to_run)):
@@ -98,19 +103,22 @@ class CheckRunner:
             if watch and run and not watch.is_untouched():
                 # The step, or someone else, changed the files under it. Its result is not this tree's.
                 watch, run = None, None
-            by_key[key] = run or self.in_scratch(check, commit, "the head", tests)
+            by_key[key] = run or self.in_scratch(check, commit, "the head", Trial(tests))
             self._remember(key, check, by_key[key])
         return {check: by_key[key] for check, key in keys.items()}
 
-    def in_scratch(self, check: Check, commit: str, label: str, tests: Sequence[str] = ()) -> Run:
-        """Each command runs once for each tree."""
-        key = self._key(check, self._repository.snapshot(commit).id, tests)
-        if key not in self._runs:
+    def in_scratch(self, check: Check, commit: str, label: str, trial: Trial = AS_WRITTEN) -> Run:
+        """Each trial runs once for each tree, unless it asks to run again."""
+        tree = self._repository.snapshot(commit).id
+        key = key_of(self._key(check, tree, trial.changed_tests), trial.focus, sorted(trial.edits.items()))
+        self.runs_asked_for += 1
+        if trial.again or key not in self._runs:
             scratch = self.scratch
             scratch.move_to(commit)
             step = check.step.model_copy(update={"run": tuple(map(scratch.moved, check.step.run))})
-            run = self._run(check._replace(step=step), scratch.folder, scratch.variables, commit, label, tests)
-            run.command = check.command_for_a_person(tests)
+            with scratch.edited(trial.edits):
+                run = self._run(check._replace(step=step), scratch.folder, scratch.variables, commit, label, trial)
+            run.command = for_a_person(check.step, trial.changed_tests)
             self._runs[key] = run
         return self._runs[key]
 
@@ -118,10 +126,10 @@ class CheckRunner:
         root = self._surroundings.root
         variables = {**self._surroundings.variables, "PYTHONDONTWRITEBYTECODE": "1"}
         variables.update(private_python.turning_imports(work_trees(self._repository), root, variables))
-        return self._run(check, root, variables, commit, "the head", tests)
+        return self._run(check, root, variables, commit, "the head", Trial(tests))
 
     def _run(
-        self, check: Check, folder: str, variables: Mapping[str, str], commit: str, label: str, tests: Sequence[str]
+        self, check: Check, folder: str, variables: Mapping[str, str], commit: str, label: str, trial: Trial
     ) -> Run:
         snapshot = self._repository.snapshot(commit)
         # The steps on one tree share a run directory, so that a later one can read what an earlier one wrote.
@@ -137,22 +145,23 @@ class CheckRunner:
         self.has_run_anything = True
         site = Site(folder, variables, {"run_directory": run_directory, "task": task}, is_claimed)
         progress = self._terms.watcher(f"{check.name} on {label}")
-        return run_step(check.step, self._outputs(check), site, self._terms.timeout, tests, progress)
+        return run_step(check.step, self._outputs(check), site, self._terms.timeout, trial, progress)
 
     def _outputs(self, check: Check) -> list[tuple[str, str]]:
         """One run of a command serves every check that has that command."""
-        twins = [other for other in self._terms.checks if other.step.run == check.step.run]
+        twins = [other for other in self._terms.checks if _is_one_command(other, check)]
         return sorted({output for each in (check, *twins) for output in each.evidence.files.items()})
 
     def _leaves_no_trace(self, check: Check) -> bool:
         """Whether its reports can be written in the work tree without git seeing a change."""
         patterns = [pattern for _, pattern in self._outputs(check) if not pattern.startswith("{run_directory}")]
-        return all(in_place.ignores(self._repository, pattern) for pattern in patterns)
+        return all(in_place.ignores(self._repository, os.path.join(check.step.cwd, pattern)) for pattern in patterns)
 
     def _key(self, check: Check, tree: str, tests: Sequence[str]) -> str:
         step = check.step
         task = self._terms.task if "task" in step.placeholders() else b""
-        return key_of(tree, step.run, tuple(tests), task, self._outputs(check), step.timeout or self._terms.timeout)
+        timeout = step.timeout or self._terms.timeout
+        return key_of(tree, step.cwd, step.run, tuple(tests), task, self._outputs(check), timeout)
 
     def _remember(self, key: str, check: Check, run: Run) -> None:
         # A record may describe the world at one moment, such as a deployment's health, so it is always made anew.
@@ -160,6 +169,10 @@ class CheckRunner:
             self.passes.keep(key, _dump(run))
         else:
             self.passes.forget(key)
+
+
+def _is_one_command(one: Check, other: Check) -> bool:
+    return (one.step.cwd, one.step.run) == (other.step.cwd, other.step.run)
 
 
 def _dump(run: Run) -> str:

@@ -68,6 +68,8 @@ def run_command(
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
+        if not os.path.isdir(directory):
+            return Exit(Ending.NOT_STARTED, None, f"its folder `{os.path.basename(directory)}` is not there")
         return Exit(Ending.NOT_STARTED, None, f"could not start `{words[0]}`: {getattr(error, 'strerror', error)}")
     try:
         with _ended_with_us(process.pid):

@@ -7,7 +7,7 @@ Invariants:
    against the signers of the rules, and not against the branch's own.
 3. Only the forge and a signature speak for a person. No step, report or attested file can.
 4. Only git says what changed. No record can.
-5. A person's approval counts for the content they saw: one digest, and no other.
+5. A person's approval counts for what they saw: one digest and no other, and no prefix that was added later.
 6. An author is not a reviewer of their own change, unless the rules list them under `self_approval` and they sign.
    Bots, listed agents and accounts without write access are never reviewers, and never objectors.
 7. An objection stands until its author withdraws it, whatever is pushed.
@@ -17,12 +17,14 @@ Invariants:
 10. Reviews that could not be read are unknown, and unknown blocks.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from aep_gate.documents.config import GateConfig
+from aep_gate.documents.prefixes import declared_kind
 from aep_gate.documents.records import Record, read_records
 from aep_gate.documents.source import Source
 from aep_gate.errors import GateError
@@ -33,6 +35,10 @@ from aep_gate.trust.reviews import Decision, PullRequest, Review, Unread
 if TYPE_CHECKING:
     from aep_gate.documents.statements import Attestation, Statement, Waiver
 
+_AN_AGENTS_NAME = re.compile(
+    r"(?i).*\[bot\](@.*)?|([0-9]+\+)?copilot(@users\.noreply\.github\.com)?"
+    r"|noreply@anthropic\.com|cursoragent@cursor\.com|(codex|noreply)@openai\.com"
+)
 _WRITERS = ("admin", "maintain", "write")
 
 
@@ -57,8 +63,12 @@ class Content(NamedTuple):
     tree: str = ""
     """The id of the tree that would land, without its signed records."""
     author_emails: Sequence[str] = ()
+    writers: Sequence[str] = ()
+    """The addresses of the authors and co-authors of all its commits."""
     reviewed: Mapping[str, str] = {}
     """The digest that the change had at each commit that was reviewed, if that commit could be fetched."""
+    subjects: Mapping[str, Sequence[str]] = {}
+    """Those that the change's commits had, at each of the same commits."""
     artifacts: Mapping[str, str] = {}
     """The digest of each artifact for which there is a signed approval."""
 
@@ -103,12 +113,23 @@ def admit(
         counted=tuple(heard.counted),
         refusals=tuple(heard.refusals),
         pull_request=reviews.number if reviews else None,
+        is_by_an_agent=_is_by_an_agent(reviews, content.writers, settings),
+        title=reviews.title if isinstance(reviews, PullRequest) else "",
         unread=reviews if isinstance(reviews, Unread) else None,
     )
 
 
 def is_listed(name: str, names: Iterable[str]) -> bool:
     return name.casefold() in (other.removeprefix("@").casefold() for other in names)
+
+
+def _is_by_an_agent(reviews: PullRequest | Unread | None, emails: Sequence[str], settings: GateConfig) -> bool:
+    names = list(emails)
+    if isinstance(reviews, PullRequest):
+        if reviews.opener and reviews.opener.is_bot:
+            return True
+        names += reviews.authors
+    return any(_AN_AGENTS_NAME.fullmatch(name) or is_listed(name, settings.agents) for name in names)
 
 
 def judges_itself(admitted: Admitted, *, had_rules: bool, changes_rules: bool) -> bool:
@@ -156,7 +177,7 @@ def _hear_signature(
         heard.grants.append(Grant(statement.approval, signer))
         count(f"approval {statement.approval}")
     else:
-        heard.approvers.append(Person(signer, may_repair=True))
+        heard.approvers.append(Person(signer, may_repair=True, saw_declared=statement.declared or ""))
         count("approval of the change")
     return None
 
@@ -199,5 +220,6 @@ def _hear_review(
         return Refusal(subject, Reason.CONTENT_NOT_FETCHED, f": {review.commit[:12]}")
     if content.reviewed[review.commit] != content.digest:
         return Refusal(subject, Reason.OTHER_CONTENT)
-    heard.approvers.append(Person(login, may_repair=review.permission == "admin"))
+    declared = declared_kind(review.title, content.subjects.get(review.commit, ()))
+    heard.approvers.append(Person(login, may_repair=review.permission == "admin", saw_declared=declared))
     return None

@@ -19,6 +19,8 @@ class Person(NamedTuple):
     name: str
     may_repair: bool
     """Whether they are an administrator or a signer."""
+    saw_declared: str = ""
+    """The kind that a conventional prefix declared when they approved."""
 
 
 class Grant(NamedTuple):
@@ -84,12 +86,19 @@ class Admitted:
     counted: tuple[Counted, ...] = ()
     refusals: tuple[Refusal, ...] = ()
     pull_request: int | None = None
+    is_by_an_agent: bool = False
+    """Whether a bot or a coding agent opened it or wrote any of it, as far as the forge and the commits say."""
+    title: str = ""
+    """The pull request's."""
     unread: "Unread | None" = None
     """Set if there may be reviews that could not be read."""
 
     @property
     def approver_names(self) -> list[str]:
-        return [person.name for person in self.approvers]
+        return list(dict.fromkeys(person.name for person in self.approvers))
+
+    def approvers_who_saw(self, declared: str) -> list[str]:
+        return [person.name for person in self.approvers if person.saw_declared == declared]
 
     @property
     def may_repair(self) -> list[str]:

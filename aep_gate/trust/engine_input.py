@@ -58,7 +58,8 @@ def engine_input(
         for name in derived.artifact_approvers.get(artifact.id, ()):
             submissions.append(Submission(_review(name, artifact.id, "approved", now, artifact.version), "subject"))
     submissions += map(Submission, _standing(of_the_world, task))
-    return Evidence(submissions, derived.artifacts, now, derived.facts, vetted=True)
+    approvals = {} if admitted.unread else {"review.approvals": len(admitted.approver_names)}
+    return Evidence(submissions, derived.artifacts, now, {**derived.facts, **approvals}, vetted=True)
 
 
 def _standing(records: Iterable[Record], task: Task) -> list[Record]:

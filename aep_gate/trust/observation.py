@@ -30,6 +30,8 @@ class Observation:
     seconds: float = 0.0
     is_whole: bool = False
     """Whether it is a whole suite, and not some shards of one."""
+    is_affected: bool = True
+    """False for a step that did not run, because the change touches none of its `paths`."""
 
     @property
     def truth(self) -> Truth:

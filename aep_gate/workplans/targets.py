@@ -4,10 +4,12 @@ The guard imports this on every tool call of an agent, so it uses only the stand
 """
 
 import posixpath
+import re
 from collections.abc import Iterable
 
 WORKSPACE = ".aw"
 WORK_PLAN = "plan.json"
+_WORKSPACE_RECORDS = r"\.aw/(config\.toml$|(tasks|agents|logs|roadmap|blueprint|knowledge|\.runtime)/|[^/]+\.md$)"
 TASK_HOMES = (
     ".engineering/tasks",
     f"{WORKSPACE}/tasks/active",
@@ -47,3 +49,8 @@ def is_target(path: str, targets: Iterable[str]) -> bool:
 def _list_under(mapping: object, key: str) -> list[object]:
     value = mapping.get(key) if isinstance(mapping, dict) else None
     return value if isinstance(value, list) else []
+
+
+def is_workspace_record(path: str) -> bool:
+    """Whether it lies where Weyaw keeps what it knows about the work."""
+    return bool(re.match(_WORKSPACE_RECORDS, path))

@@ -26,9 +26,11 @@ def in_gate_config(project: Project) -> Iterator[Problem]:
     for index, rule in enumerate(config.paths):
         yield from _hidden_patterns(config.paths[:index], rule, source, index)
         yield from _unread_facts(project, rule, source, index)
-    if config.tests and all(pattern.startswith("!") for pattern in config.tests):
-        message = "`tests` replaces the usual names, and these patterns only take files away, so no file is a test"
-        yield source.problem("no_effect", message, "list the test files first", ("tests",), warning=True)
+    for key, patterns in config.file_classes.items():
+        if patterns and all(pattern.startswith("!") for pattern in patterns):
+            message = f"`{key}` adds files to the usual ones, and these patterns add none"
+            hint = "list the files under the class that they do belong to: `source`, `tests` or `settings`"
+            yield source.problem("no_effect", message, hint, (key,), warning=True)
     yield from _groups(config, source)
     yield from _unasked_approvals(project.book, config, source)
 

@@ -1,0 +1,1 @@
+"""What a change holds, read without running it: source edits, test edits and check settings."""

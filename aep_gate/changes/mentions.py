@@ -1,0 +1,89 @@
+"""Finds tests and functions by the names in their text. This only says where to look first."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from aep_gate.changes.file_classes import FileClass, FileClasses, holds_tests
+from aep_gate.changes.test_edits import OldTest, example_test, old_test, reader_of
+from aep_gate.git.repository import Repository
+from aep_gate.languages.registry import LARGEST_PARSED, language_of, parse
+
+if TYPE_CHECKING:
+    from aep_gate.languages.syntax.source import Source
+
+_MOST_FILES_READ = 40
+_SAYS_NOTHING_OF_USE = re.compile(
+    r"(?i)\.(md|markdown|rst|adoc|lock|sum|svg)$|[.-]lock\.\w+$|(^|/)(changelog|changes|history|news|readme)[^/]*$"
+)
+
+
+class Mentions:
+    """In one tree."""
+
+    def __init__(self, repository: Repository, commit: str, classes: FileClasses) -> None:
+        self._repository = repository
+        self._commit = commit
+        self._snapshot = repository.snapshot(commit)
+        self._classes = classes
+
+    def _search(self, words: Collection[str]) -> dict[str, set[str]]:
+        """The words that each file holds."""
+        return self._repository.search(self._commit, words)
+
+    def still_mentioned(self, words: Collection[str]) -> set[str]:
+        """Prose and lock files do not use anything."""
+        found = self._search(words)
+        return {word for path, held in found.items() if not _SAYS_NOTHING_OF_USE.search(path) for word in held}
+
+    def source(self, path: str) -> "Source | None":
+        return parse(path, self._snapshot.read_if_small(path, LARGEST_PARSED)) if self._snapshot.is_file(path) else None
+
+    def source_files(self, words: Collection[str]) -> list[str]:
+        """The source files that hold the most of the words."""
+        found = self._search(words)
+        paths = [path for path in found if language_of(path) and self._classes.of(path) is FileClass.SOURCE]
+        return sorted(paths, key=lambda path: (-len(found[path]), path))[:_MOST_FILES_READ]
+
+    def tests_using(self, words: Collection[str]) -> list[OldTest]:
+        """The tests that name one of the words, themselves or through a helper of their file."""
+        wanted = set(words)
+        paths = [path for path in self._search(wanted) if language_of(path)]
+        return [
+            test
+            for path in sorted(filter(self._may_hold_tests, paths))[:_MOST_FILES_READ]
+            for test in self.tests_in(path)
+            if test.name in wanted or not wanted.isdisjoint(test.uses)
+        ]
+
+    def _may_hold_tests(self, path: str) -> bool:
+        file_class = self._classes.of(path)
+        if file_class is FileClass.SOURCE:
+            return bool(re.search(rb">>>|cfg\(test|```", self._snapshot.read_if_small(path, LARGEST_PARSED)))
+        return file_class is FileClass.TESTS and holds_tests(path)
+
+    def tests_in(self, path: str) -> Iterator[OldTest]:
+        source = self.source(path)
+        if source is None:
+            return
+        is_inline = self._classes.of(path) is FileClass.SOURCE
+        code = source.test_code() if is_inline else source.as_tests()
+        reader = reader_of(path, code) if code else None
+        if reader:
+            yield from (old_test(path, reader, unit) for unit in reader.tests)
+        if is_inline:
+            yield from (example_test(path, owner, examples) for owner, examples in source.examples().items())
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        paths = self._repository.git.paths("ls-tree", "-r", "-z", "--name-only", self._commit)
+        likely = [path for path in paths if "test" in path or "spec" in path or "Test" in path]
+        return [path for path in likely if holds_tests(path) and self._classes.of(path) is FileClass.TESTS]
+
+    def test_files_named_after(self, path: str) -> list[str]:
+        """`tests/test_number.py` for `src/number.py`."""
+        stem = posixpath.basename(path).partition(".")[0].strip("_").lower()
+        named = re.compile(rf"(test_)?{re.escape(stem)}([._-]?(test|spec)s?)?\.\w+")
+        return [each for each in self.test_files if named.fullmatch(posixpath.basename(each).lower())]

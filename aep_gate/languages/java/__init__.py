@@ -1,0 +1,52 @@
+"""Java."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from aep_gate.languages.language import Language, Restored
+
+if TYPE_CHECKING:
+    from aep_gate.languages.syntax.faults import Planter
+    from aep_gate.languages.syntax.source import Source
+    from aep_gate.languages.syntax.test_units import TestReader
+    from aep_gate.languages.test_runner import TestRunner
+
+
+class Java(Language):
+    name = "Java"
+    endings = (".java",)
+    test_files = r".*[a-z0-9](Tests?|IT)\.java"
+    test_settings = r"(maven|jvm)\.config|gradle\.properties|settings\.gradle(\.kts)?"
+    lint_settings = r"checkstyle.*\.xml|spotbugs.*\.xml|pmd.*\.xml"
+    manifests = ("pom.xml", "build.gradle", "build.gradle.kts")
+    mixed_manifests = manifests
+    caches = (".gradle",)
+    build_folders = {"target": ("pom.xml",), "build": ("build.gradle", "build.gradle.kts")}
+    suppression = r"@SuppressWarnings|//\s*(NOPMD|NOSONAR|CHECKSTYLE:OFF)"
+    build_failure = r"COMPILATION ERROR|compile(Test)?Java FAILED|\.java:[0-9]+: error: "
+    is_compiled = True
+
+    def parse(self, path: str, content: bytes) -> "Source":
+        from aep_gate.languages.java.source import JavaSource
+
+        return JavaSource(content)
+
+    def planter(self, source: "Source") -> "Planter":
+        from aep_gate.languages.java.faults import JavaPlanter
+
+        return JavaPlanter(source)
+
+    def test_reader(self, source: "Source") -> "TestReader":
+        from aep_gate.languages.java.test_reader import JavaTestReader
+
+        return JavaTestReader(source)
+
+    def runners(self) -> "Sequence[TestRunner]":
+        from aep_gate.languages.java.runners import Maven
+
+        return [Maven()]
+
+    def with_settings_of(self, name: str, new: bytes, old: bytes) -> Restored | None:
+        from aep_gate.languages.java.settings import with_settings_of
+
+        return with_settings_of(name, new, old)

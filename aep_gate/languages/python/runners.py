@@ -1,0 +1,71 @@
+"""pytest and unittest."""
+
+import glob
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from aep_gate.languages.test_runner import Focus, TestRunner, Words, before_separator, read_junit_if_written
+
+if TYPE_CHECKING:
+    from aep_gate.formats.results import Result
+
+_SETTINGS = ("pyproject.toml", "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "setup.cfg")
+_COLLECTED_BY_DEFAULT = re.compile(r"test_.*\.py|.*_test\.py")
+
+
+class Pytest(TestRunner):
+    program = re.compile(r"py\.?test")
+
+    def naming_tests(self, options: Words, report: str) -> Words:
+        has_a_report = any(option.startswith(("--junitxml", "--junit-xml")) for option in options)
+        return options if has_a_report else before_separator(options, [f"--junitxml={report}"])
+
+    def read(self, printed: Iterable[str], report: str) -> "Result | None":
+        return read_junit_if_written(report)
+
+    def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
+        added = re.findall(r"(?ms)^\s*addopts\s*=(.*?)(?=^[^\s\]]|\Z)", "\n".join(map(read_file, _SETTINGS)))
+        in_force = " ".join([*options, *added])
+        more = ["--continue-on-collection-errors"]
+        if re.search(r"--cov\b", in_force):
+            # Some of the tests never reach the whole suite's coverage threshold.
+            more.append("--no-cov")
+        if (focus.files or focus.names) and re.search(r"""(?<![\w-])(-n[\s"'=0-9al]|--numprocesses)""", in_force):
+            more.append("--numprocesses=0")
+        # A file that is named on the command line would run even if the project's settings leave it out.
+        if focus.files and all(_COLLECTED_BY_DEFAULT.fullmatch(os.path.basename(path)) for path in focus.files):
+            more += ["-o", f"python_files={shlex.join(map(glob.escape, focus.files))}"]
+        are_plain = all(re.fullmatch(r"[\w.]+", name) and name not in ("and", "or", "not") for name in focus.names)
+        if focus.names and are_plain and not re.search(r"(?<![\w-])-k", in_force):
+            more += ["-k", " or ".join(focus.names)]
+        more.append("--maxfail=1" if focus.stops_at_a_failure else "--maxfail=0")
+        return before_separator(options, more)
+
+
+class Unittest(TestRunner):
+    program = re.compile("unittest")
+
+    def naming_tests(self, options: Words, report: str) -> Words:
+        return _with_options([option for option in options if option not in ("-q", "--quiet")], ["-v"])
+
+    def read(self, printed: Iterable[str], report: str) -> "Result | None":
+        from aep_gate.formats.unittest_output import read_unittest
+
+        return read_unittest(printed)
+
+    def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
+        modules = [os.path.basename(path).removesuffix("py") for path in focus.files]
+        more = ["-f"] if focus.stops_at_a_failure else []
+        if "-k" not in options:
+            for pattern in focus.names or modules:
+                more += ["-k", pattern]
+        return _with_options(options, more)
+
+
+def _with_options(options: Words, more: Words) -> Words:
+    """`discover` must stay the first word."""
+    start = 1 if list(options[:1]) == ["discover"] else 0
+    return [*options[:start], *more, *options[start:]]

@@ -1,0 +1,69 @@
+"""The faults that are planted in the lines that a branch changes, and what has become of each."""
+
+from aep_gate.changes.source_edits import SourceEdit
+from aep_gate.languages.test_runner import Focus
+from aep_gate.proofs.fault_bench import Attempt, FaultBench, Outcome
+from aep_gate.proofs.noticing import Noticing
+from aep_gate.proofs.plantings import Place, Planting, choose, plantings_in
+from aep_gate.proofs.replay import OwnTests
+from aep_gate.proofs.subject import Subject
+from aep_gate.proofs.suites import Suites
+from aep_gate.verdict import PlantedFault
+
+
+class ChangeFaults:
+    def __init__(self, subject: Subject, suites: Suites) -> None:
+        self._subject = subject
+        self.possible = [planting for edit in subject.contents.acting_edits for planting in _plantings_of(edit)]
+        self.chosen = choose(self.possible, subject.most_faults)
+        self.bench = FaultBench(suites, subject.trees.landed, self.chosen, subject.suite_seconds)
+        self._noticing = Noticing(self.bench, subject.mentions, OwnTests(subject.contents).tests)
+        self._outcomes: dict[Planting, Outcome] = {}
+
+    @property
+    def judged(self) -> list[PlantedFault]:
+        """Without those that did not build."""
+        faults = []
+        for planting in self.chosen:
+            outcome = self._outcomes.get(planting, Outcome.DISCARDED)
+            if outcome is not Outcome.DISCARDED:
+                faults.append(planting.judged(noticed=outcome is Outcome.NOTICED))
+        return faults
+
+    def emptied(self, *outcomes: Outcome) -> list[Place]:
+        """The functions whose emptying had one of these outcomes."""
+        return [each.place for each, outcome in self._outcomes.items() if each.empties and outcome in outcomes]
+
+    def attempt(self, planting: Planting, focus: Focus) -> Attempt:
+        attempt = self.bench.attempt([planting], focus)
+        self._outcomes[planting] = attempt.outcome
+        return attempt
+
+    def widen(self, tried: Focus | None = None) -> None:
+        """Gives the faults that no test has noticed yet to more tests than those that were `tried`."""
+        waiting = [each for each in self.chosen if self._outcomes.get(each, Outcome.UNNOTICED) is Outcome.UNNOTICED]
+        emptyings = [planting for planting in waiting if planting.empties]
+        for planting in emptyings:
+            self._outcomes[planting] = self._noticing.by_near_tests(planting, tried).outcome
+        missed = [planting for planting in emptyings if self._outcomes[planting] is Outcome.UNNOTICED]
+        self._outcomes.update(self._noticing.by_the_whole_suite(missed))
+
+        untested = self.emptied(Outcome.UNNOTICED)
+        for planting in waiting:
+            if planting.empties:
+                continue
+            if planting.place in untested:
+                # That no test notices the whole function already says it.
+                self._outcomes.pop(planting, None)
+            elif self._subject.counts_faults:
+                self._outcomes[planting] = self._noticing.by_any_test(planting).outcome
+            else:
+                self._outcomes[planting] = self._noticing.by_near_tests(planting, tried).outcome
+
+
+def _plantings_of(edit: SourceEdit) -> list[Planting]:
+    if edit.new is None or edit.file.new is None:
+        return []
+    # A file that was only renamed has no changed line, and any of its functions will do.
+    functions = edit.new.functions if edit.is_only_renamed else list(edit.functions)
+    return plantings_in(edit.path, edit.new, functions, edit.added_lines)

@@ -1,0 +1,158 @@
+"""The base's tests and check settings judge the branch's code. What the branch hides from them needs a person."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from aep_gate.formats.results import FAILED, WHOLE_COMMAND, Case, Doubt
+from aep_gate.languages.test_runner import WHOLE_SUITE, Focus
+from aep_gate.proofs.lost_tests import no_longer_run
+from aep_gate.proofs.old_settings import hidden_from_linters
+from aep_gate.proofs.shown import Expectations, Shown
+from aep_gate.proofs.subject import Subject
+from aep_gate.proofs.suites import Suites, TestRun, focus_on, focus_on_cases
+from aep_gate.runner.output import telling_lines
+from aep_gate.verdict import Finding
+
+OLD_TREE = "the branch with the base's tests"
+
+
+class OldTests:
+    is_worth_remembering = True
+
+    def is_called_for(self, subject: Subject) -> bool:
+        contents = subject.contents
+        has_checks = bool(subject.selection.on_head or subject.observations)
+        return has_checks and bool(contents.test_edits or contents.settings_edits)
+
+    def prove(self, subject: Subject, so_far: Shown) -> Shown:
+        suites = subject.every_suite()
+        if suites is None or not subject.runs_proofs or (subject.given.old and not subject.test_checks):
+            return _from_reports(subject)
+        hidden = list(hidden_from_linters(subject))
+        focus = _affected_tests(subject)
+        if focus is None:
+            return _shown(hidden)
+        old = suites.run(subject.trees.old_tests, OLD_TREE, focus)
+        broken = list(_broken(subject, suites, old, focus))
+        removed, skipped = no_longer_run(subject, old.result, suites, focus)
+        if not broken and not hidden and subject.head_tests.is_a_pass:
+            from aep_gate.proofs.protection import lost_protection
+
+            hidden += lost_protection(subject, suites, [*removed, *skipped], old)
+        return replace(_shown([*broken, *hidden], removed, skipped), breaks_old_tests=bool(broken))
+
+
+def _shown(items: Sequence[Finding], removed: Sequence[Case] = (), skipped: Sequence[Case] = ()) -> Shown:
+    return Shown(
+        expectations=Expectations(tuple(items)),
+        removed_tests=tuple(sorted(case.id for case in removed)),
+        skipped_tests=tuple(sorted(case.id for case in skipped)),
+        holds=not items,
+    )
+
+
+def _may_affect_any_test(subject: Subject) -> bool:
+    contents = subject.contents
+    if any(edit.affects_tests for edit in contents.settings_edits):
+        return True
+    for edit in contents.test_edits:
+        if edit.may_reach_other_files or (edit.is_support and edit.changed_helpers is None):
+            return True
+    return False
+
+
+def _affected_tests(subject: Subject) -> Focus | None:
+    """The tests of the base whose result the edits to tests and settings could change. None if there are none."""
+    if _may_affect_any_test(subject):
+        return WHOLE_SUITE
+    contents, tests = subject.contents, []
+    for edit in contents.test_edits:
+        # An inline test goes where its source file goes, and any other stays under its old name.
+        path = edit.path if edit.is_inline else edit.file.paths[0]
+        tests += [(path, test.name) for test in edit.rewritten]
+        tests += [(path, name) for name in edit.extended]
+    # A new test can leave state behind through the project's own functions, and so repair what the change broke.
+    if any(edit.own for edit in contents.test_edits):
+        tests += [(test.path, test.name) for test in subject.base_mentions.tests_using(_changed_names(subject))]
+    return focus_on(tests) if tests else None
+
+
+def _changed_names(subject: Subject) -> set[str]:
+    """The functions and top-level definitions of the base that the branch changes."""
+    names: set[str] = set()
+    for edit in subject.contents.acting_edits:
+        if edit.old:
+            before = {function.qualified_name for function in edit.old.functions}
+            names.update(function.name for function in edit.functions if function.qualified_name in before)
+            changed = [item for item in edit.old.definitions() if not edit.removed_lines.isdisjoint(item.lines)]
+            names.update(name for item in changed for name in edit.old.defined_by(item))
+    return names - {""}
+
+
+def _broken(subject: Subject, suites: Suites, old: TestRun, focus: Focus) -> Iterator[Finding]:
+    """What fails on the branch's code, and does not show as a failure on what would land."""
+    if doubt := old.result.doubt:
+        if not subject.head_tests.doubt:
+            yield _no_result(doubt)
+        return
+    on_head = subject.head_tests.named(FAILED)
+    failing = [case for name, case in old.failing.items() if name not in on_head]
+    if any(case.is_a_test for case in old.result.cases) and all(case.name == WHOLE_COMMAND for case in failing):
+        # A coverage threshold fails for want of the branch's new tests. `hidden_from_linters` judges the threshold.
+        return
+    if not failing:
+        return
+    narrowed = focus_on_cases(failing, focus)
+    on_base = suites.run(subject.trees.base, "the base", narrowed).failing
+    in_a_copy = suites.run(subject.trees.landed, "a copy of the head", narrowed).failing if on_base else {}
+    for case in failing:
+        if case.id in on_base and case.id in in_a_copy:
+            # It fails in a scratch checkout whatever the tree, so the branch hides nothing.
+            continue
+        yield _as_broken(case, old, fails_on_the_base=case.id in on_base)
+
+
+def _as_broken(case: Case, run: TestRun, *, fails_on_the_base: bool = False) -> Finding:
+    finding = case.finding
+    if not case.is_a_test:
+        name = f"the base's {case.owner} tests" if case.name == WHOLE_COMMAND else case.id
+        finding = finding._replace(message=f"{name}: {telling_lines(run.output) or case.message}")
+    also = " (it fails on the base too)" if fails_on_the_base else ""
+    return finding._replace(message=f"fails on the branch's code{also}: {finding.message}")
+
+
+def _from_reports(subject: Subject) -> Shown:
+    """Nothing can run here. `--old-junit` is another job's run of the old-tests tree."""
+    from aep_gate.proofs.protection import not_merely_moved
+
+    contents, report = subject.contents, subject.given.old
+    if report is None:
+        return _without_a_run(subject)
+    if report.doubt:
+        return _shown([_no_result(report.doubt)])
+    old = TestRun(report)
+    on_head = subject.head_tests.named(FAILED)
+    items = [_as_broken(case, old) for name, case in old.failing.items() if name not in on_head]
+    removed, skipped = no_longer_run(subject, report)
+    still_passing = [case for case in (*removed, *skipped) if case.id not in old.failing]
+    rewritten = [test for edit in contents.test_edits for test in edit.rewritten]
+    items += not_merely_moved(subject, rewritten, still_passing)
+    if any(each.pool.kind == "static_analysis" for each in subject.observations):
+        message = "may change what the linters report, and they were not run under the base's settings"
+        items += [Finding(message, edit.file.paths[-1]) for edit in contents.settings_edits]
+    return _shown(items, removed, skipped)
+
+
+def _without_a_run(subject: Subject) -> Shown:
+    """Edits that only add tests hide nothing."""
+    contents = subject.contents
+    takes_away = any(edit.rewritten or (edit.is_support and edit.file.old) for edit in contents.test_edits)
+    if not takes_away and not contents.settings_edits and not _may_affect_any_test(subject):
+        return _shown([])
+    files = [*(edit.file for edit in contents.test_edits), *(edit.file for edit in contents.settings_edits)]
+    items = tuple(Finding("is changed", file.paths[-1]) for file in files)
+    return Shown(expectations=Expectations(items, were_run=False), holds=False)
+
+
+def _no_result(doubt: Doubt) -> Finding:
+    return Finding(f"the base's tests gave no result on the branch's code: {doubt.text}")
