@@ -6,6 +6,7 @@ import pytest
 
 from support.install import thin_environment
 from support.repos import Repo, Signer
+from support.shop import FILES as SHOP_FILES
 
 INHERITED = ("GIT_", "GITHUB_", "GH_", "PRE_COMMIT", "CI_", "AEP_GATE_", "PYTEST_", "PYTHON", "SSH_", "RUNNER_")
 
@@ -47,3 +48,20 @@ def project(tmp_path, signers):
         return Repo.governed(tmp_path / name, signers, profile, config, files or {})
 
     return make
+
+
+@pytest.fixture
+def shop(project):
+    """Makes the project of `support/shop.py`."""
+
+    def make(profile="gate.test-first", config="", files=None):
+        return project(profile, config, {**SHOP_FILES, **(files or {})})
+
+    return make
+
+
+@pytest.fixture
+def go_cache(monkeypatch, request):
+    """Go keeps its builds under XDG_CACHE_HOME, and building its standard library anew takes many seconds."""
+    monkeypatch.setenv("GOCACHE", str(request.config.cache.mkdir("go-build")))
+    monkeypatch.setenv("GOTOOLCHAIN", "local")

@@ -7,7 +7,7 @@ from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.predicates import Defined, Group, Not, Predicate, fact_paths
 from aep_gate.documents.project import SIGNERS, Project
 from aep_gate.documents.requirements import Requirements
-from aep_gate.documents.topics import any_settled_by
+from aep_gate.documents.topics import ABOUT_MUTATION, any_settled_by
 from aep_gate.engine.logic import truth_of
 from aep_gate.engine.plan import Plan
 from aep_gate.gate.selection import select
@@ -41,7 +41,7 @@ def gaps(rules: Project, plan: Plan) -> Iterator[Gap]:
 def _supply(rules: Project, plan: Plan) -> Supply:
     """What `check` would run for this plan. It runs tests on other trees only if a rule asks for that."""
     selection = select(rules, [plan.workflow.id])
-    plants_faults = any_settled_by(Settler.FAULTS, plan.topics) or Topic.fact("tests.mutation.failed") in plan.topics
+    plants_faults = any_settled_by(Settler.FAULTS, plan.topics) or not plan.topics.isdisjoint(ABOUT_MUTATION)
     replayed = selection.on_red if plants_faults or any_settled_by(Settler.REPLAY, plan.topics) else []
     return Supply(
         on_head=[check.evidence for check in selection.on_head],

@@ -29,8 +29,10 @@ def kind_of_change(contents: Contents) -> str:
         "check settings": bool(contents.settings_edits),
         "rules": bool(contents.files(FileClass.RULES)),
     }
+    of_settings = [edit.file for edit in contents.settings_edits]
     for file in others:
-        parts[_kind_of_other(file.paths[-1])] = True
+        if file not in of_settings:
+            parts[_kind_of_other(file.paths[-1])] = True
     found = [words for words, is_there in parts.items() if is_there]
     return f"{' and '.join(found)} only" if found else ""
 

@@ -15,6 +15,8 @@ EVIDENCE_MISSING = Topic.fact("evidence.missing")
 FIRST_TEST_RESULT = Topic.fact("test.first_result")
 KEEPS_BEHAVIOUR = Topic.fact("change.keeps_behaviour")
 AUTHOR_IS_AGENT = Topic.fact("author.is_agent")
+ABOUT_MUTATION = (Topic.fact("tests.mutation.failed"), Topic.fact("verification.mutation.passed"))
+"""What AEP's `mutation-testing` asks for. Planted faults settle these when no step does."""
 TEST_EXISTS = Topic.fact("test.exists")
 TESTS_REMOVED = Topic.fact("test.removed")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.facts import domain
-from aep_gate.documents.topics import meaning_of, needs_a_specification, needs_checks, settler_of
+from aep_gate.documents.topics import ABOUT_MUTATION, meaning_of, needs_a_specification, needs_checks, settler_of
 from aep_gate.gate.assessment import Decided
 from aep_gate.gate.check_wording import describe
 from aep_gate.gate.commands import Commands
@@ -35,7 +35,6 @@ _AUTHORS_STEPS = {
     "artifact-file": "after adding the file, or correcting the artifact's path",
     "lifecycle": "after giving it a status that its lifecycle allows",
 }
-_ABOUT_MUTATION = ("tests.mutation.failed", "verification.mutation.passed")
 _REMEDIES = {
     Remedy.TEST_MORE_CLOSELY: "after adding tests that notice these faults",
     Remedy.FIX_THE_TESTS: "after making the failing tests pass",
@@ -111,7 +110,7 @@ class Adviser:
 
     def _about(self, topic: Topic) -> Wording:
         settler = settler_of(topic)
-        if topic.name in _ABOUT_MUTATION and self.observed.shown.explanation(Settler.FAULTS):
+        if topic in ABOUT_MUTATION and self.observed.shown.explanation(Settler.FAULTS):
             settler = Settler.FAULTS
         if settler is Settler.PERSON:
             return self._about_people(topic)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.step_map import StepEvidence
-from aep_gate.documents.topics import TEST_EXISTS, meaning_of
+from aep_gate.documents.topics import ABOUT_MUTATION, TEST_EXISTS, meaning_of
 from aep_gate.trust.engine_input import PROVENANCE_PRINCIPLE
 from aep_gate.verdict import Topic
 
@@ -45,7 +45,8 @@ def missing_step(topic: Topic, supply: Supply, *, principle: str = "", verifier:
         return ""
     if topic == TEST_EXISTS and supply.on_red:
         return ""
-    if supply.on_red and (meaning.suite == "mutation" or (principle, meaning.evidence) == _MUTATION_CLAIM):
+    is_about_mutation = topic in ABOUT_MUTATION or (principle, meaning.evidence) == _MUTATION_CLAIM
+    if is_about_mutation and supply.on_red:
         return ""
     match meaning.settled_by:
         case Settler.REPLAY | Settler.FAULTS:

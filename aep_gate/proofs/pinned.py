@@ -1,7 +1,6 @@
 """The second proof of test-first: the base's tests notice every fault in the lines that a refactor adds and removes."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from aep_gate.changes.mentions import Mentions
@@ -11,14 +10,13 @@ from aep_gate.formats.results import Case
 from aep_gate.languages.syntax.faults import FaultKind
 from aep_gate.languages.syntax.source import Function, Source
 from aep_gate.languages.test_runner import WHOLE_SUITE
+from aep_gate.proofs.beyond_faults import ChangedLines, Side, first_obstacle
 from aep_gate.proofs.fault_bench import FaultBench, Outcome
 from aep_gate.proofs.noticing import Noticing
 from aep_gate.proofs.plantings import Planting, choose, planter_for, plantings_in
 from aep_gate.proofs.subject import Subject
 from aep_gate.proofs.suites import Suites, focus_on_cases
 from aep_gate.verdict import Finding, PlantedFault
-
-_PLACEHOLDER = re.compile(rb"%[-#0-9.]*\w|\$?\{[^{}]*\}|^\w*['\"`]|['\"`]$")
 
 
 class Pinning(NamedTuple):
@@ -28,15 +26,6 @@ class Pinning(NamedTuple):
     findings: tuple[Finding, ...] = ()
 
 
-class _Side(NamedTuple):
-    """The changed lines of one version of a file."""
-
-    path: str
-    source: Source
-    lines: set[int]
-    functions: list[Function]
-
-
 def pin(subject: Subject, suites: Suites) -> Pinning:
     removals = unused_removals(subject.contents.acting_edits, subject.mentions.still_mentioned)
     edits = [edit for edit in subject.contents.acting_edits if not removals[edit.path].is_the_whole_edit]
@@ -44,13 +33,10 @@ def pin(subject: Subject, suites: Suites) -> Pinning:
         if edit.old is None or edit.new is None:
             return Pinning(obstacle=f"the gate has no grammar for {edit.path}")
     added, removed = _sides(edits, removals)
-    if changed_text := _changed_strings(edits, added, removed):
-        return Pinning(obstacle="it changes a string, and no fault is planted in strings", findings=(changed_text,))
     in_added = [planting for side in added for planting in _plantings_in(side)]
     in_removed = [planting for side in removed for planting in _plantings_in(side)]
-    uncovered = [*_values_with_no_fault(added, in_added), *_values_with_no_fault(removed, in_removed)]
-    if uncovered:
-        return Pinning(obstacle="it changes a declaration in which no fault can be planted", findings=tuple(uncovered))
+    if obstacle := first_obstacle(edits, Side(added, in_added), Side(removed, in_removed)):
+        return Pinning(obstacle=obstacle[0], findings=(obstacle[1],))
     needed = len(in_added) + len(in_removed)
     if needed > subject.most_faults:
         allowed = f"`faults` in gate.yaml allows {subject.most_faults}"
@@ -98,7 +84,9 @@ def _fail_without_it(bench: FaultBench, planting: Planting, tests: Sequence[Case
     return any(case.id in failing for case in tests)
 
 
-def _sides(edits: Sequence[SourceEdit], removals: Mapping[str, Removal]) -> tuple[list[_Side], list[_Side]]:
+def _sides(
+    edits: Sequence[SourceEdit], removals: Mapping[str, Removal]
+) -> tuple[list[ChangedLines], list[ChangedLines]]:
     """A function that only moved is emptied in its new place. Its lines are the same, so they get no other fault."""
     parsed = [(edit, edit.old, edit.new) for edit in edits if edit.old and edit.new]
     were = {function.shape.key for edit, old, _ in parsed for function in _whole(old, edit.removed_lines)}
@@ -106,11 +94,13 @@ def _sides(edits: Sequence[SourceEdit], removals: Mapping[str, Removal]) -> tupl
     added, removed = [], []
     for edit, old, new in parsed:
         lines = edit.added_lines - _lines_of(new, were & are)
-        added.append(_Side(edit.path, new, lines, new.functions if edit.is_only_renamed else list(edit.functions)))
+        added.append(
+            ChangedLines(edit.path, new, lines, new.functions if edit.is_only_renamed else list(edit.functions))
+        )
         lines = edit.removed_lines - removals[edit.path].lines - _lines_of(old, were & are)
         staying = {function.qualified_name for function in new.functions}
         gone = [function for function in _whole(old, lines) if function.qualified_name not in staying]
-        removed.append(_Side(edit.file.paths[0], old, lines, gone))
+        removed.append(ChangedLines(edit.file.paths[0], old, lines, gone))
     return added, removed
 
 
@@ -123,7 +113,7 @@ def _lines_of(source: Source, keys: set[tuple[object, ...]]) -> set[int]:
     return {line for function in source.functions if function.shape.key in keys for line in function.lines}
 
 
-def _plantings_in(side: _Side) -> list[Planting]:
+def _plantings_in(side: ChangedLines) -> list[Planting]:
     plantings = plantings_in(side.path, side.source, side.functions, side.lines)
     covered = {line for planting in plantings if not planting.empties for line in planting.fault.lines}
     for line in sorted(side.lines - covered):
@@ -133,7 +123,7 @@ def _plantings_in(side: _Side) -> list[Planting]:
     return plantings
 
 
-def _stand_in(side: _Side, line: int) -> Planting | None:
+def _stand_in(side: ChangedLines, line: int) -> Planting | None:
     """For a line that takes no fault, such as `except KeyError:`, a statement beside it shows that tests reach it."""
     function = side.source.function_at(line)
     names_something = any("identifier" in kind for kind, _, _ in side.source.tokens_by_line.get(line, ()))
@@ -150,45 +140,3 @@ def _stand_in(side: _Side, line: int) -> Planting | None:
             if fault.kind is FaultKind.STATEMENT:
                 return Planting(side.path, planter, fault)
     return None
-
-
-def _values_with_no_fault(sides: Sequence[_Side], plantings: Sequence[Planting]) -> Iterator[Finding]:
-    """Constants and fields outside any function. Nothing says that the tests depend on them."""
-    for side in sides:
-        covered = {line for each in plantings if each.path == side.path for line in each.fault.lines}
-        for shape in side.source.shape.walk():
-            is_a_value = shape.kind in (*side.source.value_kinds, "version") and shape.lines.start in side.lines
-            if is_a_value and covered.isdisjoint(shape.lines) and not side.source.function_at(shape.lines.start):
-                yield Finding("no fault can be planted here", side.path, shape.lines.start)
-
-
-def _changed_strings(edits: Sequence[SourceEdit], added: Sequence[_Side], removed: Sequence[_Side]) -> Finding | None:
-    """Where text takes the place of other text. Text that only moves, or is formatted in another way, does not."""
-    for edit in edits:
-        for hunk in edit.hunks:
-            if edit.old and edit.new and _differ_only_in_strings(edit.old, hunk.removed, edit.new, hunk.added):
-                return Finding("this text differs", edit.path, hunk.added.start)
-    before = {word for side in removed for word, _ in _words_in_strings(side.source, side.source.tokens_by_line)}
-    after = {word for side in added for word, _ in _words_in_strings(side.source, side.source.tokens_by_line)}
-    if not any(word not in after for side in removed for word, _ in _words_in_strings(side.source, side.lines)):
-        return None
-    for side in added:
-        for word, line in _words_in_strings(side.source, side.lines):
-            if word not in before:
-                return Finding("this text is new", side.path, line)
-    return None
-
-
-def _differ_only_in_strings(old: Source, removed: range, new: Source, added: range) -> bool:
-    before = [token for line in removed for token in old.tokens_by_line.get(line, ())]
-    after = [token for line in added for token in new.tokens_by_line.get(line, ())]
-    differing = [(one, other) for one, other in zip(before, after, strict=False) if one != other]
-    are_strings = all(one[0] in old.strings and other[0] in new.strings for one, other in differing)
-    return len(before) == len(after) and bool(differing) and are_strings
-
-
-def _words_in_strings(source: Source, lines: Mapping[int, object] | set[int]) -> Iterator[tuple[bytes, int]]:
-    for line in sorted(lines):
-        for kind, text, _ in source.tokens_by_line.get(line, ()):
-            if kind in source.strings:
-                yield from ((word, line) for word in re.findall(rb"\w+|[^\w\s]", _PLACEHOLDER.sub(b" ", text)))

@@ -11,7 +11,7 @@ from aep_gate.proofs.noticing import Noticing
 from aep_gate.proofs.plantings import Planting, choose, in_turn, planter_for, plantings_in
 from aep_gate.proofs.replay import OwnTests
 from aep_gate.proofs.subject import Subject
-from aep_gate.proofs.suites import Suites, TestRun, focus_on
+from aep_gate.proofs.suites import Suites, TestRun, focus_on, is_spelt_out
 from aep_gate.verdict import Finding
 
 _CALLS_FOLLOWED = 2
@@ -26,7 +26,7 @@ def lost_protection(subject: Subject, suites: Suites, lost: Sequence[Case], old:
     """`lost` are the tests that passed in `old`, the run of the base's tests, and that no longer run."""
     named = [case for case in old.result.cases if case.is_a_test]
     ran = {case.short_name for case in named if case.status == PASSED}
-    tests = [test for test in _weakened(subject, lost) if not named or not test.name or _is_among(test.name, ran)]
+    tests = [test for test in _weakened(subject, lost) if not named or _is_among(test.name, ran)]
     possible = _plantings_for(subject, tests)
     plantings = possible[: subject.most_faults]
     if _may_hide_every_failure(subject):
@@ -108,16 +108,14 @@ def _weakened(subject: Subject, lost: Sequence[Case]) -> list[OldTest]:
 
 
 def _is_among(name: str, names: set[str]) -> bool:
-    return (
-        name in names
-        or "%" in name
-        or "$" in name
-        or any(each.startswith(name[:-1]) or name.startswith(each) for each in names)
-    )
+    """A runner may add a test's parameters to its name, or cut the name short."""
+    if not is_spelt_out(name) or name in names:
+        return True
+    return any(each.startswith(name[:-1]) or name.startswith(each) for each in names)
 
 
 def _is_test(case: Case, test: OldTest) -> bool:
-    if not test.name or "%" in test.name or "$" in test.name:
+    if not is_spelt_out(test.name):
         return case.is_in(test.path) or not case.is_placed
     return test.name == case.short_name or case.name.endswith(test.name)
 

@@ -7,7 +7,7 @@ from aep_gate.changes.contents import Contents
 from aep_gate.changes.file_classes import FileClass
 from aep_gate.formats.results import PASSED, SKIPPED, Case
 from aep_gate.git.change import FileChange, Side
-from aep_gate.proofs.suites import TestRun
+from aep_gate.proofs.suites import TestRun, is_spelt_out
 
 _MOST_TEXT = 4 * 2**20
 
@@ -30,7 +30,9 @@ class OwnTests:
         return any(name == case.short_name or name in case.name.split() for name in inline)
 
     def _is_named(self, case: Case, path: str, name: str) -> bool:
-        if name and "%" not in name and "$" not in name:
+        if case.is_placed and not case.is_in(path):
+            return False
+        if is_spelt_out(name):
             return name == case.short_name or case.name.endswith(name) or case.name.startswith(f"{name} - ")
         return case.is_in(path) or (not case.is_placed and case.short_name in self.text(path))
 

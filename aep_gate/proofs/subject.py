@@ -10,7 +10,7 @@ from aep_gate.changes.mentions import Mentions
 from aep_gate.changes.trees import Trees
 from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.config import GateConfig
-from aep_gate.documents.topics import any_settled_by, meaning_of
+from aep_gate.documents.topics import ABOUT_MUTATION, any_settled_by
 from aep_gate.engine.execution import Execution
 from aep_gate.formats.results import Result
 from aep_gate.git.repository import Repository
@@ -78,7 +78,7 @@ class Subject:
 
     @property
     def stands_in_for_a_mutation_tool(self) -> bool:
-        is_asked = any(meaning_of(topic).suite == MUTATION for topic in self.topics)
+        is_asked = any(topic in self.topics for topic in ABOUT_MUTATION)
         return is_asked and not any(each.pool.suite == MUTATION for each in self.observations)
 
     @property

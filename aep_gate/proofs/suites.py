@@ -135,8 +135,12 @@ def focus_on(tests: Sequence[tuple[str, str]]) -> Focus:
     """Each test is a file and a name. An empty name, or one that is filled in when it runs, means the whole file."""
     files = tuple(dict.fromkeys(path for path, _ in tests))
     names = tuple(dict.fromkeys(name for _, name in tests))
-    are_spelt_out = all(name and not re.search("[%$]", name) for name in names)
-    return Focus(files, names if are_spelt_out and len(names) <= _MOST_NAMES else ())
+    return Focus(files, names if all(map(is_spelt_out, names)) and len(names) <= _MOST_NAMES else ())
+
+
+def is_spelt_out(name: str) -> bool:
+    """False for a test's name that is not known, or that is filled in when it runs, such as `adds %d`."""
+    return bool(name) and "%" not in name and "$" not in name
 
 
 def focus_on_cases(cases: Sequence[Case], within: Focus) -> Focus:

@@ -71,14 +71,15 @@ jobs:
           path: ${{ runner.temp }}/reports/
           overwrite: true
 
-  # Test-first: the branch's tests must fail on the red tree, and the run on the base shows what failed before.
+  # The branch's tests must fail on the red tree, and the run on the base shows what failed before.
+  # The base's tests must pass on the old-tests tree, which holds the branch's code.
   replay:
     needs: pending
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
-        tree: [red, base]
+        tree: [red, base, old]
     env:
       TREE: ${{ matrix.tree }}
     steps:
@@ -89,17 +90,21 @@ jobs:
         with:
           python-version: 3.x
       - run: pipx install git+https://github.com/_OWNER_/aep-gate@_COMMIT_
-      - name: Check out the red tree or the base
+      - name: Check out the red tree, the base or the old-tests tree
         env:
           GITHUB_TOKEN: ${{ github.token }}
         run: |
           aep-gate red-tree --format json > "$RUNNER_TEMP/red.json"
-          git checkout -q "$(jq -r 'if env.TREE == "red" then .commit else .base end' "$RUNNER_TEMP/red.json")"
+          case "$TREE" in
+            red) git checkout -q "$(jq -r .commit "$RUNNER_TEMP/red.json")" ;;
+            base) git checkout -q "$(jq -r .base "$RUNNER_TEMP/red.json")" ;;
+            old) git checkout -q "$(aep-gate old-tree)" ;;
+          esac
       - run: python -m pip install -e . pytest
-      - name: Run the branch's test files there, or the whole suite on the base
+      - name: Run the branch's test files on the red tree, and the whole suite on the others
         run: |
           mapfile -t files < <(jq -r 'select(env.TREE == "red") | "./" + .changed_tests[]' "$RUNNER_TEMP/red.json")
-          if [ "$TREE" = base ] || [ ${#files[@]} -gt 0 ]; then
+          if [ "$TREE" != red ] || [ ${#files[@]} -gt 0 ]; then
             python -m pytest --junitxml="$RUNNER_TEMP/reports/$TREE.xml" "${files[@]}" || true
           fi
       - uses: actions/upload-artifact@v4
@@ -135,3 +140,4 @@ jobs:
             --junit unit=${{ runner.temp }}/reports/unit-*.xml
             --red-junit ${{ runner.temp }}/reports/red.xml
             --base-junit ${{ runner.temp }}/reports/base.xml
+            --old-junit ${{ runner.temp }}/reports/old.xml

@@ -84,7 +84,7 @@ def warnings_in(root, files):
         (config("paths: [{match: a, facts: {rsik: high}}]"), "did you mean `risk`?"),
         (config("paths: [{match: a, facts: {risk: High}}]"), "not on the scale"),
         (config("paths: [{match: a, facts: {change.code: false}}]"), "itself"),
-        (config("tests: ['!/src/testing.py']"), "no file is a test"),
+        (config("tests: ['!/src/testing.py']"), "these patterns add none"),
         (config("self_approval: '*@example.com'"), "matches nobody"),
         (config("approvers: {production-write: '@org/ops'}"), "matches nobody"),
         (config("approvers: {change: rae}"), "every reviewer"),

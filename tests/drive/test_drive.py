@@ -67,7 +67,7 @@ def test_a_failing_suite_stops_at_the_visit_budget_and_a_fix_resumes(project):
 def test_work_without_a_failing_test_is_blocked_until_it_has_one(project):
     repo = project("gate.test-first").commit(UNTESTED)
     stopped = ends(drive(repo, "run"), "stopped", "establish_verifiers")
-    assert [row["requirement"] for row in stopped["rows"]] == ["test.first_result == failed"]
+    assert [row["source"] for row in stopped["rows"]] == ["principle test-first"]
     ends(drive(repo.write(FEATURE), "resume"), "complete")
 
 
@@ -79,7 +79,7 @@ def test_a_model_cannot_skip_the_red_test_by_having_written_nothing_yet(project)
 def test_a_throwaway_red_test_does_not_complete(project):
     states = {
         "establish_verifiers": [shell("echo 'def test_x(): assert False' > tests/test_x.py"), pytest_step()],
-        "implement": [shell("echo 'def test_x(): pass' > tests/test_x.py; echo '# more' >> calc.py"), llm()],
+        "implement": [shell("echo 'def test_x(): pass' > tests/test_x.py; echo 'MORE = 1' >> calc.py"), llm()],
     }
     repo = project("gate.test-first", HARNESS, course(verify=[pytest_step()], **states))
     assert "also pass without the change" in str(ends(drive(repo, "run"), "stopped", "review")["rows"])

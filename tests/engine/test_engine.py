@@ -262,5 +262,5 @@ def test_bad_input_exits_2_and_an_unresolvable_task_1(passkeys):
 
 
 def test_inside_a_project_the_task_is_the_branchs(project):
-    repo = project("gate.standard").commit({"a.py": ""})
+    repo = project("gate.standard").commit({"a.py": "A = 1\n"})
     assert repo.gate("resolve", "--format=json").json["principles"] == ["checks-pass", "test-first", "peer-approval"]

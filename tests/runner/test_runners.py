@@ -48,7 +48,7 @@ def test_a_src_layout_installed_editable(project, backend):
     # The fix that lies uncommitted in the work tree is not what is judged.
     repo.commit({f"{package}/half.py": "half = abs\n"}).write({f"{package}/half.py": "half = lambda a: a / 2\n"})
     repo.check(env=env).blocks("checks-pass", "false", "test_half")
-    repo.restart().commit({f"{package}/half.py": "", "tests/test_calc.py": CALC_TEST + "    assert True\n"})
+    repo.restart().commit({f"{package}/half.py": DOUBLE, "tests/test_calc.py": CALC_TEST + "    assert True\n"})
     repo.check(env=env).blocks("test-first", "false")
 
 

@@ -84,9 +84,11 @@ def test_running_nothing(project, files, truth, saying):
 
 
 def test_a_check_that_hangs(project):
-    repo = project(config="timeout: 1\n", files={STEPS: step_map(step(["sh", "run.sh"]))})
-    repo.commit({"run.sh": "sleep 600\n"}).check().blocks("checks-pass", "unknown", "time limit of 1 s")
-    repo.commit({"run.sh": "true\n"}).check().passes()
+    repo = project(config="timeout: 1\n", files={STEPS: step_map(step(["python", "calc.py"]))})
+    repo.commit({"calc.py": "import time\ntime.sleep(600)\n"}).check().blocks(
+        "checks-pass", "unknown", "time limit of 1 s"
+    )
+    repo.commit({"calc.py": "import time\n"}).check().passes()
 
 
 @pytest.mark.parametrize("profile", ["gate.docs", "gate.checks"])
@@ -114,19 +116,16 @@ def test_a_throwaway_failing_test(project):
     repo.commit(FEATURE).check().passes()
 
 
-@pytest.mark.parametrize("runner", [pytest_step(), step(["python", "-m", "pytest"])], ids=["junit", "exit status"])
-@pytest.mark.parametrize("touched", ["tests/test_calc.py", "tests/test_other.py"])
-def test_a_test_that_was_already_failing(project, runner, touched):
+@pytest.mark.parametrize("runner", [pytest_step(), step(["sh", "-c", "python -m pytest"])], ids=["names", "no names"])
+def test_an_old_failure_proves_only_the_change_that_repairs_it(project, runner):
     repo = project("gate.test-first", files={**BROKEN, STEPS: step_map(runner, red=[runner])})
-    text = FEATURE.get(touched, "") + "\n\ndef test_nothing():\n    pass  # test_double\n"
-    repo.commit({**FEATURE, touched: text}).check().blocks("test-first", "unknown", "already failing")
-    repo.restart().on_main({"calc.py": CALC, "tests/test_calc.py": CALC_TEST})
+    repo.commit({"other.py": "def other(a):\n    return a\n"}).check().blocks("test-first")
     repo.restart().commit(FEATURE).check().passes()
 
 
 def test_a_file_that_only_fails_to_import_proves_nothing(project):
     repo = project("gate.test-first").commit({**UNTESTED, "tests/test_new.py": "from calc import double\n"})
-    repo.check().blocks("test-first", "unknown", "none of the branch's passes")
+    repo.check().blocks("test-first", "false", "no test that the branch adds passes")
     repo.commit({"tests/test_new.py": "from calc import double\n\n\ndef test_it():\n    assert double(1) == 2\n"})
     repo.check().passes()
 

@@ -138,9 +138,9 @@ def test_moving_code_into_a_docs_path(project):
     repo.commit().check().passes()
 
 
-@pytest.mark.parametrize("hidden", ["x.lock/run.py", "docs/a.md/conf.py", "README.md/run.py", "LICENSE/run.py"])
+@pytest.mark.parametrize("hidden", ["x.lock/run.py", "lib/a.md/conf.py", "README.md/run.py", "LICENSE/run.py"])
 def test_code_in_a_folder_that_is_named_like_a_harmless_file(project, hidden):
-    harmless = "paths: [{match: ['*.lock', '/docs/**/*.md', /README.md, /LICENSE, /site], profile: gate.docs}]\n"
+    harmless = "paths: [{match: ['*.lock', '/lib/**/*.md', /README.md, /LICENSE, /site], profile: gate.docs}]\n"
     repo = project("gate.test-first", harmless, {"README.md": None})
     repo.commit({hidden: "print()\n"}).check().blocks("test-first")
     repo.restart().commit({hidden.partition("/run")[0].partition("/conf")[0]: "Words\n", "site/a.js": ""})
@@ -185,7 +185,7 @@ def test_a_committed_report_is_a_claim(project, tmp_path, way):
 def test_a_committed_report_where_a_step_should_write_one(project):
     repo = project(files={STEPS: step_map(step(["sh", "run.sh"], junit="unit.xml")), "run.sh": "true\n"})
     repo.commit({**FEATURE, "unit.xml": junit(["test_add"])}).check().blocks("checks-pass", "unknown", "claimed")
-    repo.commit({"run.sh": "python -m pytest --junitxml=unit.xml\n"}).check().passes()
+    repo.commit({"run.sh": "python -m pytest --junitxml=unit.xml\n"}).approve().check().passes()
     assert repo.git("status", "--porcelain") == ""
 
 

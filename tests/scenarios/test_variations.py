@@ -67,7 +67,7 @@ def test_a_test_that_passes_on_the_bases_tip(project):
 def test_an_already_failing_test_in_a_moved_file(project):
     repo = project("gate.test-first", files={"tests/test_calc.py": CALC_TEST + DOUBLE_TEST})
     repo.git("mv", "tests/test_calc.py", "tests/test_maths.py")
-    repo.commit(UNTESTED).check().blocks("test-first", "unknown")
+    assert repo.commit(UNTESTED).check().passes().json["red_to_green"] == ["tests.test_maths::test_double"]
 
 
 def test_an_old_task_whose_tests_share_a_file_with_the_new_work(project):
@@ -128,7 +128,7 @@ def test_a_workspace_bin_runs_the_scratch_checkouts_code(project):
     os.symlink("../packages/cli", repo.path / "node_modules/cli")  # as `npm install` links a workspace
     os.symlink("../cli/cli.js", repo.path / "node_modules/.bin/cli")
     repo.commit({"packages/cli/cli.js": cli.format(2), "tests/run.sh": 'test "$(node node_modules/.bin/cli)" = 2\n'})
-    repo.check().passes()
+    assert repo.check().blockers == {"expectations-approved": "unknown"}
 
 
 def test_a_task_bound_by_branch_name_in_the_merge_queue(project, tmp_path):

@@ -85,16 +85,26 @@ class Answer(NamedTuple):
         assert rows, self.out
         return rows[0]
 
+    @property
+    def in_short(self):
+        """For the message of a failed assertion."""
+        if not self.out.startswith("{"):
+            return self.out + self.err
+        unmet = [f"{row['truth']} {row['id']}: {row['detail']}" for row in self.json["rows"] if row["truth"] != "true"]
+        return "\n".join([*unmet, *self.json["proved"], self.err]) if "proved" in self.json else "\n".join(unmet)
+
     def passes(self):
-        assert (self.status, self.blockers, self.json["complete"]) == (0, {}, True), self.out + self.err
+        assert self.status == 0, self.in_short
+        assert (self.blockers, self.json["complete"]) == ({}, True), self.in_short
         return self
 
     def blocks(self, name, truth=None, saying=""):
-        assert (self.status, self.json["complete"]) == (1, False), self.out + self.err
-        assert name in self.blockers, self.out
+        assert self.status == 1, self.in_short
+        assert name in self.blockers, self.in_short
+        assert not self.json["complete"]
         row = self.row(name)
-        assert truth in (None, row["truth"]), row
-        assert saying in row["detail"], row
+        assert truth in (None, row["truth"]), self.in_short
+        assert saying in row["detail"], self.in_short
         assert all(each["next"] for each in self.json["rows"] if each["blocks"])
         return self
 

@@ -22,6 +22,7 @@ class JavaSource(Source):
     function_kinds = frozenset({"method_declaration", "constructor_declaration", "compact_constructor_declaration"})
     class_kinds = frozenset({"class_declaration", "interface_declaration", "enum_declaration", "record_declaration"})
     import_kinds = frozenset({"import_declaration", "package_declaration"})
+    mark_kinds = frozenset({"annotation", "marker_annotation", "superclass", "super_interfaces"})
     value_kinds = frozenset({"field_declaration", "constant_declaration", "enum_constant"})
 
     @staticmethod

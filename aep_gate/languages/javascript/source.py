@@ -47,6 +47,7 @@ class JavaScriptSource(Source):
     )
     class_kinds = _CLASSES
     import_kinds = frozenset({"import_statement"})
+    mark_kinds = frozenset({"decorator", "class_heritage"})
     value_kinds = frozenset({"variable_declarator", "field_definition", "public_field_definition", "enum_declaration"})
 
     @staticmethod

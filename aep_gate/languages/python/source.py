@@ -28,6 +28,7 @@ class PythonSource(Source):
     function_kinds = frozenset({"function_definition"})
     class_kinds = frozenset({"class_definition"})
     import_kinds = frozenset({"import"})
+    mark_kinds = frozenset({"decorator", "type"})
     value_kinds = frozenset({"assignment", "augmented_assignment"})
 
     def __init__(self, content: bytes) -> None:
@@ -206,6 +207,10 @@ class PythonSource(Source):
         else:
             names = super().defined_by(item)
         return [name for name in names if not name.startswith("__")]
+
+    def is_a_mark(self, shape: Shape, parent: Shape) -> bool:
+        is_its_bases = shape.kind == "argument_list" and parent.kind == "class_definition"
+        return is_its_bases or super().is_a_mark(shape, parent)
 
     def import_is_idle(self, item: Shape) -> bool:
         return imports.is_idle(item)

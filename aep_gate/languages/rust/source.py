@@ -59,6 +59,7 @@ class RustSource(Source):
     function_kinds = frozenset({"function_item"})
     class_kinds = frozenset({"impl_item", "trait_item", "mod_item"})
     import_kinds = frozenset({"use_declaration", "extern_crate_declaration", "attributed_use"})
+    mark_kinds = frozenset({"attribute_item", "inner_attribute_item"})
     value_kinds = frozenset({"const_item", "static_item", "macro_definition", "enum_variant"})
 
     def __init__(self, content: bytes, *, with_tests: bool = False) -> None:

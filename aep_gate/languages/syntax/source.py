@@ -57,6 +57,8 @@ class Source:
     import_kinds: ClassVar[frozenset[str]] = frozenset()
     value_kinds: ClassVar[frozenset[str]] = frozenset()
     """Declarations of constants, variables and fields."""
+    mark_kinds: ClassVar[frozenset[str]] = frozenset()
+    """Decorators, annotations that run, and base classes."""
     is_imported_by_file_name: ClassVar[bool] = True
 
     def __init__(self, content: bytes) -> None:
@@ -158,6 +160,16 @@ class Source:
     def name_of(self, node: Node) -> str:
         """Of a function or a class."""
         return field_text(node, "name")
+
+    def is_a_mark(self, shape: Shape, parent: Shape) -> bool:
+        return shape.kind in self.mark_kinds
+
+    def declared_name(self, shape: Shape) -> str:
+        """Of a function, a class, a type or a field. Empty for anything else."""
+        is_named_by_a_field = shape.kind.endswith(("_definition", "_declaration", "_item", "_variant", "assignment"))
+        if not is_named_by_a_field or not shape.children:
+            return ""
+        return self.name_of(shape.node) or field_text(shape.node, "left")
 
     def scope_of(self, node: Node) -> str:
         """The type of a method that is written outside it, as in Go."""
