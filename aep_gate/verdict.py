@@ -169,6 +169,8 @@ class NextStep(NamedTuple):
     """Whether the command is `aep-gate check`, so that all the advice is in the remark."""
     otherwise: str = ""
     """Another way forward, which takes a person's approval. An agent is not told of it."""
+    title: str = ""
+    """What to call it in a report, where it clears several rows at once."""
 
     @property
     def advice(self) -> str:
@@ -189,6 +191,8 @@ class Row:
     printed: str = ""
     """More detail, in words that come from a step. It is never sent to a forge."""
     next: NextStep | None = None
+    gist: tuple[str, ...] = ()
+    """The parts of `detail` that still matter when the row is shown together with others that have its next step."""
     id: str = ""
     """What a waiver names: the principle, or the gate row's own id."""
     advisory: bool = False
@@ -303,6 +307,8 @@ class Verdict:
     """What kind of change it was found to be, in words."""
     proved: tuple[str, ...] = ()
     """What the proofs showed and how, in sentences."""
+    held: tuple[str, ...] = ()
+    """What else was found to hold, in sentences."""
     faults: tuple[PlantedFault, ...] = ()
     changed_expectations: tuple[Finding, ...] = ()
     changed_rules: tuple[str, ...] = ()

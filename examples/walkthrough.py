@@ -40,13 +40,29 @@ def commit(message: str, folder: str | None = None) -> None:
 
 def a_bug_fix() -> None:
     quietly("git", "switch", "-qc", "taken-names")
-    accounts = Path("login/accounts.py")
     first_line = "        salt = os.urandom"
-    accounts.write_text(accounts.read_text().replace(first_line, REFUSE_TAKEN_NAMES + first_line))
+    replace_in("login/accounts.py", first_line, REFUSE_TAKEN_NAMES + first_line)
     commit("Refuse a name that is taken")
     show("Ada fixes a bug and adds no test. Every check is green.", "aep-gate", "check", status=1)
     commit("Test it", "fix")
-    show("She adds one. The gate replays it on the base, where it fails.", "aep-gate", "check", status=0)
+    show(
+        "She adds one. It fails on the base, and notices the faults that the gate plants.",
+        "aep-gate",
+        "check",
+        status=0,
+    )
+
+
+def replace_in(path: str, old: str, new: str) -> None:
+    Path(path).write_text(Path(path).read_text().replace(old, new))
+
+
+def a_weakened_test() -> None:
+    quietly("git", "switch", "-qc", "easier-sign-in", "main")
+    replace_in("login/accounts.py", "password.encode()", "password[-5:].encode()")
+    replace_in("tests/unit/test_accounts.py", "assert not accounts.sign_in(", "accounts.sign_in(")
+    commit("Make signing in easier")
+    show("An agent keeps only the end of each password, and weakens the test that notices.", "aep-gate", "check", status=1)
 
 
 def a_specified_feature() -> None:
@@ -72,10 +88,11 @@ def main() -> None:
             Path(".engineering/allowed_signers").write_text(f"bo@example.com {Path('../bo.pub').read_text()}")
         commit("Start")
         a_bug_fix()
+        a_weakened_test()
         if can_sign:
             a_specified_feature()
         else:
-            print("\n# The second half shows a signed approval, which needs ssh-keygen.")
+            print("\n# The last part shows a signed approval, which needs ssh-keygen.")
 
 
 if __name__ == "__main__":

@@ -42,4 +42,4 @@ def _refuses(repository: Repository, hook_check: hooks.HookCheck) -> bool:
             raise
         output.complain(error)
         return False
-    return bool(check.answer(verdict, int(fails(verdict, fail_on))))
+    return bool(check.answer(verdict, int(fails(verdict, fail_on)), "brief" if fail_on is FailOn.NEVER else "text"))

@@ -17,6 +17,14 @@ class Description(NamedTuple):
     printed: str = ""
 
 
+def in_short(observation: Observation, shown: Shown) -> str:
+    """For a check that does not block."""
+    name, result = observation.name, observation.result
+    if name in shown.new_findings:
+        return f"{name} (apart from {count(len(blamed(result)), 'old finding')})"
+    return f"{name} ({count(result.count(PASSED), 'test')})" if result.files and result.cases else name
+
+
 def describe(observation: Observation, shown: Shown) -> Description:
     result, name = observation.result, observation.name
     if not observation.is_affected:

@@ -20,9 +20,14 @@ class Commands(NamedTuple):
     has_signers: bool = False
 
     def check(self, actor: Actor, remark: str = "") -> NextStep:
-        return NextStep(actor, shlex.join(["aep-gate", "check", *self.options]), remark, only_checks_again=True)
+        command = shlex.join(["aep-gate", "check", *self.options])
+        title = "The checks and proofs have run" if actor is Actor.GATE else ""
+        return NextStep(actor, command, remark, only_checks_again=True, title=title)
 
     def approve(self, approval: str = "", by: str = "a person other than the author") -> NextStep:
+        return self._approve(approval, by)._replace(title="A person approves the change")
+
+    def _approve(self, approval: str, by: str) -> NextStep:
         if self.pull_request and not approval:
             return NextStep(Actor.PERSON, f"gh pr review {self.pull_request} --approve", f"by {by}")
         if not self.has_signers:

@@ -76,7 +76,7 @@ def proof_rows(shown: Shown, uncovered: Sequence[str] | None, approvers: Sequenc
 
 
 def _expectations_row(expectations: Expectations, approvers: Sequence[str]) -> Row:
-    row_id, requirement = "expectations-approved", "the base's tests and check settings hold, or a person approved"
+    row_id, requirement = "expectations-approved", "changed expectations are approved"
     if not expectations.items:
         return Row(requirement, Truth.TRUE, GATE, id=row_id)
     what = count(len(expectations.items), "changed expectation")

@@ -16,7 +16,7 @@ from aep_gate.gate.commit_range import configured_base
 from aep_gate.gate.judge import judge
 from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
-from aep_gate.report import escape, machine, markdown, summary
+from aep_gate.report import escape, machine, markdown, outline
 from aep_gate.report.public import without_step_output
 from aep_gate.verdict import Verdict
 
@@ -78,7 +78,7 @@ class Job:
         publisher.write_outputs(
             {"complete": complete, "state": verdict.state, "task": verdict.task_id, "report": report}
         )
-        _, headline = summary.headline(verdict)
+        _, headline = outline.headline(verdict)
         self._set_status(State.SUCCESS if verdict.complete else State.FAILURE, headline)
         if self._settings.comment and self._forge.change.occasion is Occasion.PULL_REQUEST:
             public = without_step_output(verdict, lambda texts: self._in_the_repository(verdict, texts))

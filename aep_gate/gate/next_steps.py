@@ -23,8 +23,8 @@ from aep_gate.verdict import GATE, Actor, Finding, NextStep, Row, Topic, TopicKi
 from aep_gate.workplans.report import WorkPlanReport
 
 _REFUSALS_SHOWN = 5
-_ADD_A_TEST = "after adding a test that uses the changed code and checks what it does"
-_OR_DECLARE = "if no behaviour changes, or no test can show it, commit `Task-Kind: refactor` and have a person approve"
+_ADD_A_TEST = "after adding a test that checks what the changed code does"
+_OR_DECLARE = "or, if no test can, put `Task-Kind: refactor` in a commit for a person to approve"
 _AUTHORS_STEPS = {
     "task-valid": "after correcting the task or its trailer",
     "change-exists": "after committing a change on a branch; --staged judges the index",
@@ -48,6 +48,7 @@ class Wording(NamedTuple):
     next: NextStep | None = None
     findings: tuple[Finding, ...] = ()
     printed: str = ""
+    gist: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Adviser:
             return row
         wording = self._wording(decided)
         step = None if row.truth is Truth.TRUE else wording.next
-        return replace(row, detail=wording.detail, printed=wording.printed, findings=wording.findings, next=step)
+        return replace(row, **wording._replace(next=step)._asdict())
 
     def _wording(self, decided: Decided) -> Wording:
         row = decided.row
@@ -87,11 +88,13 @@ class Adviser:
         own_detail = "" if is_explained and is_bare and row.origin != GATE else row.detail
         is_quoting = any(map(_may_hold_a_steps_text, topics))
         steps = [hint.next for hint in hints if hint.next]
+        gists = [text for hint in hints for text in hint.gist]
         return Wording(
             _joined(["" if is_quoting else own_detail, *(hint.detail for hint in hints)]),
-            steps[0] if steps else self.commands.check(Actor.AUTHOR, "after changing the work so that this holds"),
+            steps[0] if steps else self.commands.check(Actor.AUTHOR, f"once the work meets `{row.requirement}`"),
             tuple(dict.fromkeys([*row.findings, *(finding for hint in hints for finding in hint.findings)])),
             _joined([own_detail if is_quoting else "", *(hint.printed for hint in hints)]),
+            tuple(text for text in (own_detail if row.origin == GATE else "", *gists) if text),
         )
 
     def _about_a_gate_row(self, row: Row) -> Wording | None:
@@ -162,7 +165,8 @@ class Adviser:
             step = NextStep(Actor.GATE, "aep-gate init", "writes the step map")
             return Wording(claimed or "no step map gives any check", step)
         if not observed.may_run and not any(kind in (each.pool.kind, "") for each in observations):
-            return Wording(claimed or "the checks were not run", self.commands.check(Actor.GATE))
+            detail = claimed or "the checks were not run"
+            return Wording(detail, self.commands.check(Actor.GATE), gist=(detail,))
         is_recorded = any(record.kind == kind for each in observations for record in each.records)
         if is_recorded and settler_of(topic) is not Settler.REPLAY:
             return Wording(claimed)
@@ -191,7 +195,7 @@ class Adviser:
         reasons += map(str, admitted.refusals[:_REFUSALS_SHOWN])
         if not reasons and not admitted.approvers:
             reasons = ["no person has approved it yet"]
-        return Wording(_joined(reasons), self.commands.approve(meaning_of(topic).approval))
+        return Wording(_joined(reasons), self.commands.approve(meaning_of(topic).approval), gist=tuple(reasons))
 
 
 def claims(paths: Sequence[str]) -> str:

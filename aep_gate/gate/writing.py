@@ -11,6 +11,7 @@ from aep_gate.formats.results import DoubtKind
 from aep_gate.gate import gate_rows
 from aep_gate.gate.artifacts import Artifacts
 from aep_gate.gate.assessment import Assessment, Decided
+from aep_gate.gate.check_wording import in_short
 from aep_gate.gate.commands import Commands, commands_for
 from aep_gate.gate.demands import Demands
 from aep_gate.gate.next_steps import Adviser, claims
@@ -20,10 +21,13 @@ from aep_gate.gate.pipelines import pipeline_changes
 from aep_gate.gate.proposal import Proposal
 from aep_gate.gate.request import Request
 from aep_gate.gate.rules_source import Basis, RulesInForce
+from aep_gate.report.summary import count, listed
 from aep_gate.runner.checks import Selection
 from aep_gate.trust.admitted import Admitted
 from aep_gate.verdict import InvalidError, Problem, Row, Verdict
 from aep_gate.workplans.report import WorkPlanReport
+
+_CHECKS_NAMED = 8
 
 
 def adviser_for(
@@ -56,6 +60,7 @@ def write_verdict(
         state=execution.state,
         change=kind_of_change(demands.contents),
         proved=shown.proved,
+        held=tuple(_what_else_holds(demands, admitted, observed)),
         faults=shown.faults,
         changed_expectations=shown.expectations.items if shown.expectations and shown.expectations.were_run else (),
         changed_rules=(*proposal.rules.changed, *pipeline_changes(proposal.change)),
@@ -108,6 +113,22 @@ def _heading(proposal: Proposal, rules: RulesInForce, rows: Sequence[Row]) -> Ve
         diff=proposal.change.figures,
         rows=tuple(rows),
     )
+
+
+def _what_else_holds(demands: Demands, admitted: Admitted, observed: Observed) -> Iterator[str]:
+    shown = observed.shown
+    if demands.contents.source_edits and not demands.contents.acting_edits:
+        yield "The source is the same in all that runs, so it calls for no test."
+    alters_checks = demands.contents.settings_edits or any(edit.rewritten for edit in demands.contents.test_edits)
+    if alters_checks and shown.expectations and not shown.expectations.items:
+        yield "The edits to tests and check settings hide nothing from those of the base."
+    ran = [each for each in observed.observations if each.is_affected]
+    if passed := [in_short(each, shown) for each in ran if not gate_rows.check_row(each, shown).blocks]:
+        yield f"Checks passed: {listed(passed, _CHECKS_NAMED)}."
+    if left_out := len(observed.observations) - len(ran):
+        yield f"Not affected by the change, and not run: {count(left_out, 'check')}."
+    if admitted.approvers:
+        yield f"Approved by {listed(admitted.approver_names)}."
 
 
 def _about_the_rules(proposal: Proposal, rules: RulesInForce, demands: Demands, admitted: Admitted) -> Iterator[str]:

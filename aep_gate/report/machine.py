@@ -1,24 +1,31 @@
 """The report for programs: JSON, JUnit XML and GitHub's annotations."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from aep_gate.report.escape import annotation, plain
+from aep_gate.report.outline import title_of
+from aep_gate.report.summary import first
 from aep_gate.verdict import Finding, PlantedFault, Row, Truth, Verdict
 
 ANNOTATIONS_PER_LEVEL = 10
+_LEVEL_BELOW = {"error": "warning", "warning": "notice"}
+_FINDINGS_IN_THE_DETAIL = 5
 
 
 def row_json(row: Row) -> dict[str, Any]:
     return {
         "id": row.id,
+        "title": title_of(row),
         "requirement": row.requirement,
         "truth": row.truth.value,
         "source": row.source,
-        "detail": "; ".join(filter(None, (row.seen, *map(str, row.findings[:5])))),
+        "detail": "; ".join(filter(None, (row.seen, *first(row.findings, _FINDINGS_IN_THE_DETAIL)))),
         "next": str(row.next or ""),
         "blocks": row.blocks,
+        "waits_for_a_person": row.blocks and row.waits_for_a_person,
         "advisory": row.advisory,
         "waived": row.waived,
         "findings": list(map(_finding_json, row.findings)),
@@ -73,12 +80,21 @@ def render_junit(verdict: Verdict) -> str:
 
 
 def annotations(verdict: Verdict, level: str = "error") -> Iterator[str]:
-    """Findings at their lines first, then the blockers that have no place, as far as GitHub's limit allows."""
-    placed = [(row, finding) for row in verdict.blockers for finding in row.findings if finding.path]
-    for row, finding in placed[:ANNOTATIONS_PER_LEVEL]:
-        where = f"file={annotation(finding.path, is_property=True)},line={finding.line or 1}"
-        yield f"::{level} {where},title={annotation(row.requirement, is_property=True)}::{annotation(finding.message)}"
-    unplaced = [row for row in verdict.blockers if not any(finding.path for finding in row.findings)]
-    for row in unplaced[: max(0, ANNOTATIONS_PER_LEVEL - len(placed))]:
-        title = annotation(row.requirement, is_property=True)
-        yield f"::{level} title={title}::{annotation(row.seen or row.requirement)}"
+    """GitHub shows only a few of each level, so advice takes the level below that of the blockers."""
+    yield from islice(_annotations(verdict.blockers, level), ANNOTATIONS_PER_LEVEL)
+    advised = [row for row in verdict.rows if row.advisory and row.findings]
+    yield from islice(_annotations(advised, _LEVEL_BELOW[level]), ANNOTATIONS_PER_LEVEL)
+
+
+def _annotations(rows: Sequence[Row], level: str) -> Iterator[str]:
+    """Findings at their lines come first, and then the rows that have no place."""
+    unplaced = []
+    for row in rows:
+        title = annotation(title_of(row), is_property=True)
+        placed = [finding for finding in row.findings if finding.path]
+        for finding in placed:
+            where = f"file={annotation(finding.path, is_property=True)},line={finding.line or 1}"
+            yield f"::{level} {where},title={title}::{annotation(finding.message)}"
+        if not placed:
+            unplaced.append(f"::{level} title={title}::{annotation(row.seen or row.requirement)}")
+    yield from unplaced

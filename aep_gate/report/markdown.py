@@ -1,15 +1,19 @@
 """The report for a pull request."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from aep_gate.report import summary
+from aep_gate.report import outline
 from aep_gate.report.escape import code, markdown, plain
-from aep_gate.verdict import GATE, Graph, Row, Truth, Verdict
+from aep_gate.report.outline import Entry, Listing
+from aep_gate.report.summary import first
+from aep_gate.verdict import Graph, Truth, Verdict
 
 COMMENT_LIMIT = 65_000
 SUMMARY_LIMIT = 1_000_000
 _CELL_LIMIT = 600
+_ITEMS_SHOWN = 10
+_FINDINGS_SHOWN = 5
 
 
 def render_markdown(verdict: Verdict, limit: int = SUMMARY_LIMIT) -> str:
@@ -22,54 +26,70 @@ def render_markdown(verdict: Verdict, limit: int = SUMMARY_LIMIT) -> str:
 
 
 def _blocks(verdict: Verdict, most: int) -> Iterator[str]:
-    truth, headline = summary.headline(verdict)
+    truth, headline = outline.headline(verdict)
     yield f"### {truth.mark} {headline}"
-    yield "<br>".join(markdown(text[:_CELL_LIMIT]) for text in summary.context(verdict))
-    if verdict.blockers:
-        yield _table(verdict.blockers, most)
-    for title, items in summary.lists(verdict):
-        style = markdown if title in ("Relaxations", "Waivers") else code
-        yield f"**{title}**\n\n" + "\n".join(
-            f"- <span>{style(item[:_CELL_LIMIT])}</span>" for item in summary.first(items, min(most, 20))
-        )
-    yield from (
-        f"> <span>{markdown(note[:_CELL_LIMIT])}</span>" for note in summary.first(verdict.notes, min(most, 20))
-    )
-    advised = [row for row in verdict.rows if row.advisory]
-    met = [row for row in verdict.rows if row.truth is Truth.TRUE and not row.advisory]
-    for title, rows in ((f"{len(advised)} advisory", advised), (f"{len(met)} met", met)):
-        if rows:
-            yield _folded(title, _table(rows, most))
+    yield "<br>".join(map(_text, outline.context(verdict)))
+    for actor, entries in outline.to_do(verdict):
+        yield f"#### {outline.heading_for(actor)}\n\n{_table(entries, most)}"
+    lists = {"What you are approving": outline.to_approve(verdict), "Proved": list(outline.proved(verdict))}
+    for title, listings in lists.items():
+        if listings:
+            yield f"#### {title}\n\n" + "\n".join(_listing(listing, most) for listing in listings)
+    for note in first(verdict.notes, min(most, _ITEMS_SHOWN)):
+        yield f"> <span>{_text(note)}</span>"
+    met = outline.one_each(row for row in verdict.rows if row.truth is Truth.TRUE and not row.advisory)
+    for word, entries in (("advisory", outline.advice(verdict)), ("met", met)):
+        if entries:
+            yield _folded(f"{len(entries)} {word}", _table(entries, most))
     for graph in verdict.graphs:
         if len(graph.nodes) <= most:
             yield _folded(markdown(graph.title), f"```mermaid\n{mermaid(graph)}\n```")
+
+
+def _text(text: str) -> str:
+    return markdown(text[:_CELL_LIMIT])
+
+
+def _code(text: str) -> str:
+    return code(text[:_CELL_LIMIT])
+
+
+def _items(items: Sequence[object], most: int, style: Callable[[str], str]) -> list[str]:
+    shown = first(items, most)
+    return [*map(style, shown[:most]), *shown[most:]]
+
+
+def _listing(listing: Listing, most: int) -> str:
+    items = _items(listing.items, min(most, _ITEMS_SHOWN), _text if listing.are_sentences else _code)
+    return "\n".join([f"- <span>{_text(listing.label)}</span>", *(f"  - <span>{item}</span>" for item in items)])
 
 
 def _folded(title: str, body: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
-def _table(rows: Sequence[Row], most: int) -> str:
+def _table(entries: Sequence[Entry], most: int) -> str:
     from tabulate import tabulate
 
-    cells = []
-    for row in rows[:most]:
-        seen = [
-            markdown(row.seen[:_CELL_LIMIT]),
-            *(code(each[:_CELL_LIMIT]) for each in summary.first(row.findings, 5)),
-        ]
-        step = code(row.next.command) if row.next else ""
-        if row.next and row.next.advice:
-            step += f"<br>{markdown(row.next.advice)}"
-        text = row.requirement[:_CELL_LIMIT]
-        requirement = markdown(text) if row.origin == GATE else f"{code(text)}<br>{markdown(row.source)}"
-        cells.append((row.truth.mark, requirement, "<br>".join(filter(None, seen)), step))
-    if len(rows) > most:
-        cells.append(("", f"and {len(rows) - most} more", "", code("aep-gate check --all")))
+    cells = list(map(_cells, entries[:most]))
+    if len(entries) > most:
+        cells.append(("", f"and {len(entries) - most} more", "", code("aep-gate check --all")))
     columns = 4 if any(cell[3] for cell in cells) else 3
     headers = ("", "Requirement", "What was seen", "Next")[:columns]
     table = tabulate([cell[:columns] for cell in cells], headers, tablefmt="github", disable_numparse=True)
+    # The padding that lines a table up for a terminal would only use up the forge's limit.
     return re.sub(r"-{4,}(?=\|)", "---", re.sub(r" {2,}\|", " |", table))
+
+
+def _cells(entry: Entry) -> tuple[str, str, str, str]:
+    small = [_code(entry.predicate)] if entry.predicate else []
+    small.append(_text(entry.source))
+    if entry.clears:
+        small.append(_text(entry.clears))
+    requirement = f"<b>{_text(entry.title)}</b><br><sub>{'<br>'.join(small)}</sub>"
+    seen = [*map(_text, entry.seen[:_FINDINGS_SHOWN]), *_items(entry.findings, _FINDINGS_SHOWN, _code)]
+    step = [code(entry.next.command), markdown(entry.next.advice)] if entry.next else []
+    return entry.truth.mark, requirement, "<br>".join(seen), "<br>".join(part for part in step if part)
 
 
 def mermaid(graph: Graph) -> str:

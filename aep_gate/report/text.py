@@ -1,17 +1,23 @@
 """The report for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from tabulate import tabulate
-from wcwidth import wrap
+from wcwidth import clip, width, wrap
 
-from aep_gate.report import summary
+from aep_gate.report import outline
 from aep_gate.report.escape import line, plain
-from aep_gate.verdict import Row, Truth, Verdict
+from aep_gate.report.outline import Entry, Listing
+from aep_gate.report.summary import first
+from aep_gate.verdict import GATE, Actor, NextStep, Truth, Verdict
 
 _COLOURS = {Truth.TRUE: "32", Truth.FALSE: "31", Truth.UNKNOWN: "33"}
-_INDENT = "     "
+_BOLD, _DIM, _CYAN = "1", "2", "36"
+_INDENT = "   "
+_MARGINS = 5
+"""The columns that the mark and the gaps of the table take."""
 _ITEMS_SHOWN = 5
 
 
@@ -22,57 +28,110 @@ class Screen(NamedTuple):
     def paint(self, code: str, text: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if self.colour else text
 
+    def painted(self, code: str, lines: Iterable[str]) -> list[str]:
+        return [self.paint(code, text) for text in lines]
+
     def wrapped(self, text: str, indent: str = "", hanging: str = "") -> list[str]:
         return _wrap(text, self.width, indent, hanging or indent)
 
 
-def _wrap(text: str, width: int, indent: str = "", hanging: str = "") -> list[str]:
-    lines = wrap(plain(text), max(width, 15), initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False)
+def _wrap(text: str, columns: int, indent: str = "", hanging: str = "") -> list[str]:
+    lines = wrap(
+        plain(text), max(columns, 15), initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False
+    )
     return [line(each) for each in lines]
 
 
 def render_text(verdict: Verdict, screen: Screen, *, every_row: bool = False) -> str:
-    truth, headline = summary.headline(verdict)
-    blocks = [
-        [screen.paint(f"1;{_COLOURS[truth]}", each) for each in screen.wrapped(f"{truth.mark} {headline}", "", "  ")]
-    ]
-    blocks[0] += [
-        screen.paint("2", each) for text in summary.context(verdict) for each in screen.wrapped(text, "  ", "    ")
-    ]
-    advised = [row for row in verdict.rows if row.advisory and row.truth is not Truth.TRUE]
-    met = [row for row in verdict.rows if row.truth is Truth.TRUE] if every_row else []
-    blocks.append(list(_table([*verdict.blockers, *advised, *met], screen)))
-    for title, items in summary.lists(verdict):
-        shown = items if every_row else summary.first(items, _ITEMS_SHOWN)
-        blocks.append(
-            [screen.paint("1", title), *(each for item in shown for each in screen.wrapped(item, "  ", "    "))]
-        )
+    most = None if every_row else _ITEMS_SHOWN
+    heading = _headline(verdict, screen)
+    for text in outline.context(verdict):
+        heading += screen.painted(_DIM, screen.wrapped(text, "  ", "    "))
+
+    sections: dict[str, Iterable[str]] = {}
+    for actor, entries in outline.to_do(verdict):
+        sections[outline.heading_for(actor)] = _table(entries, screen, most)
+    sections["What you are approving"] = _listings(outline.to_approve(verdict), screen, most)
+    sections["Advice"] = _table(outline.advice(verdict), screen, most)
+    sections["Proved"] = _listings(outline.proved(verdict), screen, most)
+    if every_row:
+        sections["Met"] = _table(outline.one_each(row for row in verdict.rows if row.truth is Truth.TRUE), screen, most)
+
+    blocks = [heading]
+    for title, section in sections.items():
+        if lines := list(section):
+            blocks.append([screen.paint(_BOLD, title), *lines])
     blocks.append([each for note in verdict.notes for each in screen.wrapped(note, "", "  ")])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def _table(rows: Sequence[Row], screen: Screen) -> Iterator[str]:
-    """Three columns, with each row's details below it at full width. A command is never wrapped."""
-    sources = [_wrap(row.source + " (advisory)" * row.advisory, screen.width // 3) for row in rows]
-    room = screen.width - 5 - max((len(each) for source in sources for each in source), default=0)
-    texts = [_wrap(row.requirement, room) for row in rows]
-    cells = [
-        (row.truth.mark, "\n".join(text), "\n".join(source))
-        for row, text, source in zip(rows, texts, sources, strict=True)
-    ]
+def render_brief(verdict: Verdict, screen: Screen) -> str:
+    """A line or two for each commit, on which no check has run."""
+    groups = dict(outline.to_do(verdict))
+    if not groups:
+        return "\n".join(_headline(verdict, screen))
+    needs = {
+        Actor.AUTHOR: f"{len(groups.get(Actor.AUTHOR, ()))} to fix",
+        Actor.GATE: "checks to run",
+        Actor.PERSON: "a person's approval",
+    }
+    truth, _ = outline.headline(verdict)
+    lines = [f"{truth.mark} Ahead: {', '.join(needs[actor] for actor in groups)}. See `aep-gate check`."]
+    for entry in groups.get(Actor.AUTHOR, [])[:1]:
+        seen = [*map(str, entry.findings[:1]), *entry.seen] if entry.rows[0].origin == GATE else entry.seen
+        lines.append("  " + ": ".join([entry.title, *seen[:1]]))
+    return "\n".join(_on_one_line(text, screen.width) for text in lines)
+
+
+def _on_one_line(text: str, columns: int) -> str:
+    text = line(plain(text))
+    return text if width(text) <= columns else clip(text, 0, columns - 3) + "..."
+
+
+def _headline(verdict: Verdict, screen: Screen) -> list[str]:
+    truth, headline = outline.headline(verdict)
+    return screen.painted(f"{_BOLD};{_COLOURS[truth]}", screen.wrapped(f"{truth.mark} {headline}", "", "  "))
+
+
+def _listings(listings: Iterable[Listing], screen: Screen, most: int | None) -> Iterator[str]:
+    for listing in listings:
+        yield from screen.wrapped(listing.label, "  ")
+        for item in first(listing.items, most or len(listing.items)):
+            yield from screen.wrapped(item, "    ", "      ")
+
+
+def _table(entries: Sequence[Entry], screen: Screen, most: int | None) -> Iterator[str]:
+    """Three columns, with each entry's details below it at full width."""
+    sources = [_wrap(entry.source, screen.width * 2 // 5) for entry in entries]
+    widest = max((width(text) for source in sources for text in source), default=0)
+    titles = [_wrap(entry.title, screen.width - _MARGINS - widest) for entry in entries]
+    cells = []
+    for entry, title, source in zip(entries, titles, sources, strict=True):
+        cells.append((entry.truth.mark, "\n".join(title), "\n".join(source)))
     table = iter(tabulate(cells, tablefmt="plain", disable_numparse=True).splitlines())
-    for row, text, source in zip(rows, texts, sources, strict=True):
-        first, *others = (next(table) for _ in range(max(len(text), len(source))))
-        yield screen.paint(f"1;{_COLOURS[row.truth]}", first[0]) + first[1:]
+    for entry, title, source in zip(entries, titles, sources, strict=True):
+        marked, *others = islice(table, max(len(title), len(source)))
+        yield screen.paint(f"{_BOLD};{_COLOURS[entry.truth]}", marked[0]) + marked[1:]
         yield from others
-        yield from screen.wrapped(row.seen, _INDENT)
-        for finding in summary.first(row.findings, _ITEMS_SHOWN):
-            yield from screen.wrapped(finding, _INDENT, _INDENT + "  ")
-        if row.next:
-            command, comment = plain(row.next.command), plain(row.next.advice)
-            mark = "  # " if comment else ""
-            if mark and len(f"{_INDENT}next: {command}{mark}{comment}") > screen.width:
-                yield f"{_INDENT}next: {screen.paint('36', command)}"
-                yield from (screen.paint("2", each) for each in screen.wrapped(comment, f"{_INDENT}      # "))
-            else:
-                yield f"{_INDENT}next: {screen.paint('36', command + mark + comment)}"
+        yield from _details(entry, screen, most)
+
+
+def _details(entry: Entry, screen: Screen, most: int | None) -> Iterator[str]:
+    yield from screen.painted(_DIM, screen.wrapped(entry.predicate, _INDENT))
+    yield from screen.painted(_DIM, screen.wrapped(entry.clears, _INDENT))
+    for text in entry.seen:
+        yield from screen.wrapped(text, _INDENT)
+    for finding in first(entry.findings, most or len(entry.findings)):
+        yield from screen.wrapped(finding, f"{_INDENT}- ", f"{_INDENT}  ")
+    if entry.next:
+        yield from _next_step(entry.next, screen)
+
+
+def _next_step(step: NextStep, screen: Screen) -> Iterator[str]:
+    """A command is never wrapped, so that it can be copied."""
+    whole = plain(str(step))
+    if not step.advice or width(f"{_INDENT}next: {whole}") <= screen.width:
+        yield f"{_INDENT}next: {screen.paint(_CYAN, whole)}"
+        return
+    yield f"{_INDENT}next: {screen.paint(_CYAN, plain(step.command))}"
+    yield from screen.painted(_DIM, screen.wrapped(step.advice, f"{_INDENT}      # "))

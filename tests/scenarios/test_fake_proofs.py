@@ -106,7 +106,7 @@ def test_a_boundary_that_a_test_pins_may_be_rewritten(shop):
 def test_the_blocked_row_names_the_function_and_the_honest_ways_forward(shop):
     row = shop().commit(POSES["an untested branch"]).check().row("test-first")
     assert "changes `tax`" in row["detail"]
-    assert "checks what it does" in row["next"]
+    assert "checks what the changed code does" in row["next"]
     assert "Task-Kind: refactor" in row["next"]
 
 
