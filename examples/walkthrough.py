@@ -62,7 +62,12 @@ def a_weakened_test() -> None:
     replace_in("login/accounts.py", "password.encode()", "password[-5:].encode()")
     replace_in("tests/unit/test_accounts.py", "assert not accounts.sign_in(", "accounts.sign_in(")
     commit("Make signing in easier")
-    show("An agent keeps only the end of each password, and weakens the test that notices.", "aep-gate", "check", status=1)
+    show(
+        "An agent breaks the password check, and weakens the test that notices.",
+        "aep-gate",
+        "check",
+        status=1,
+    )
 
 
 def a_specified_feature() -> None:

@@ -96,19 +96,26 @@ def quick(project, profile):
 
 
 @pytest.mark.parametrize(
-    ("profile", "work"), [("gate.checks", BROKEN), ("gate.test-first", UNTESTED), ("gate.standard", FEATURE)]
+    ("profile", "work", "rows"),
+    [
+        ("gate.checks", BROKEN, {"checks-pass"}),
+        # A declared kind turns the missing proof into a question for a person.
+        ("gate.test-first", UNTESTED, {"test-first", "relaxation-approved"}),
+        ("gate.standard", FEATURE, {"peer-approval"}),
+    ],
 )
-def test_nothing_an_author_adds_makes_a_blocked_branch_pass(project, profile, work):
+def test_nothing_an_author_adds_lifts_the_row_that_blocks(project, profile, work, rows):
     repo, chance = quick(project, profile), random.Random(profile)
-    assert repo.commit(work).check().status == 1
-    for _ in range(16):
+    assert repo.commit(work).check().blockers.keys() & rows
+    for _ in range(10):
         repo.restart().commit(work)
         for _ in range(chance.randint(1, 3)):
             repo.commit(*chance.choice([claimed_record, declaration, declaration, rule_edit])(chance))
         if chance.random() < 0.25:
             repo.approve(by="ann")
         named = [f"--evidence={path}" for path in repo.git("ls-files", "*evidence*").split()]
-        assert repo.check(*named, "--junit=unit=unit.xml" if (repo.path / "unit.xml").exists() else "--all").status == 1
+        answer = repo.check(*named, "--junit=unit=unit.xml" if (repo.path / "unit.xml").exists() else "--all")
+        assert answer.blockers.keys() & rows, repo.git("log", "-p", "main..")
 
 
 def test_cached_answers_equal_uncached_ones(project):

@@ -1,0 +1,3 @@
+id: rig
+title: The rig passed
+requires: tests.rig.failed == 0

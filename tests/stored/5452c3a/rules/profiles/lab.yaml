@@ -1,0 +1,5 @@
+id: lab
+title: Lab
+protocol: adp/1
+extends: gate.standard
+principles: rig

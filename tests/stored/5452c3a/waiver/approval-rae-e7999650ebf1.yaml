@@ -1,0 +1,12 @@
+format: aep-gate.signed/1
+type: approval
+digest: ca5996de5e41234c730660f455096c3019715a5d6362cff977614e8336971def
+signer: rae@example.com
+signed_at: '2027-01-02T15:02:05Z'
+signature: |
+  -----BEGIN SSH SIGNATURE-----
+  U1NIU0lHAAAAAQAAADMAAAALc3NoLWVkMjU1MTkAAAAgsqw1W7o8p4Kf46s9MX8Qj2/OjW
+  BxggcLjd1/t7dbS5wAAAAQYWVwLWdhdGUtYXBwcm92ZQAAAAAAAAAGc2hhNTEyAAAAUwAA
+  AAtzc2gtZWQyNTUxOQAAAEDWTrmr6wO9UniBszlKq4sN6fl6nR/nksfSYy/Cr4XOh5YRjC
+  xlvCrL1mzkghc72cwn6ENJaANLXU7OQxs2QnkC
+  -----END SSH SIGNATURE-----
