@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from aep_gate.changes.file_classes import FileClass, FileClasses, holds_tests
-from aep_gate.changes.test_edits import OldTest, example_test, old_test, reader_of
+from aep_gate.changes.test_edits import SpeltTest, example_test, reader_of, spelt_test
 from aep_gate.git.repository import Repository
 from aep_gate.languages.registry import LARGEST_PARSED, language_of, parse
 
@@ -15,6 +15,15 @@ if TYPE_CHECKING:
     from aep_gate.languages.syntax.source import Source
 
 _MOST_FILES_READ = 40
+_DEFINITIONS = (
+    r"\b(?:def|fn|func|function\*?|class|struct|enum|trait|type|const|let|var|static) +(?:\([^()\n]*\) +)?(\w+)",
+    # A constant, or an exported function.
+    r"^(?:\t|(?:module\.)?exports\.)?(\w+) *(?::[^=\n]{1,200})?= ",
+    r"^[ \t]+(?:public|private|static|final) [^=(\n]{0,200} (\w+) = ",
+    # A method in Java or JavaScript, which no keyword begins.
+    r"^[ \t]+(?:[\w<>\[\],.?]{1,100} ){0,8}(\w+)(?:<.{1,100}>)?(?:\(|: (?:function|async|\()).{0,300}[{,(]$",
+)
+_DEFINES = re.compile("|".join(_DEFINITIONS), re.MULTILINE)
 _SAYS_NOTHING_OF_USE = re.compile(
     r"(?i)\.(md|markdown|rst|adoc|lock|sum|svg)$|[.-]lock\.\w+$|(^|/)(changelog|changes|history|news|readme)[^/]*$"
 )
@@ -28,10 +37,14 @@ class Mentions:
         self._commit = commit
         self._snapshot = repository.snapshot(commit)
         self._classes = classes
+        self._found: dict[frozenset[str], dict[str, set[str]]] = {}
 
     def _search(self, words: Collection[str]) -> dict[str, set[str]]:
         """The words that each file holds."""
-        return self._repository.search(self._commit, words)
+        wanted = frozenset(words)
+        if wanted not in self._found:
+            self._found[wanted] = self._repository.search(self._commit, wanted)
+        return self._found[wanted]
 
     def still_mentioned(self, words: Collection[str]) -> set[str]:
         """Prose and lock files do not use anything."""
@@ -41,13 +54,17 @@ class Mentions:
     def source(self, path: str) -> "Source | None":
         return parse(path, self._snapshot.read_if_small(path, LARGEST_PARSED)) if self._snapshot.is_file(path) else None
 
-    def source_files(self, words: Collection[str]) -> list[str]:
-        """The source files that hold the most of the words."""
-        found = self._search(words)
-        paths = [path for path in found if language_of(path) and self._classes.of(path) is FileClass.SOURCE]
-        return sorted(paths, key=lambda path: (-len(found[path]), path))[:_MOST_FILES_READ]
+    def source_files_defining(self, words: Collection[str]) -> list[str]:
+        """The source files that seem to define the most of the words. Parsing all that hold one would take long."""
+        defined = {}
+        for path, held in self._search(words).items():
+            if language_of(path) and self._classes.of(path) is FileClass.SOURCE:
+                text = self._snapshot.read_if_small(path, LARGEST_PARSED).decode(errors="replace").replace("\r", "")
+                defined[path] = held.intersection(name for names in _DEFINES.findall(text) for name in names)
+        paths = [path for path in defined if defined[path]]
+        return sorted(paths, key=lambda path: (-len(defined[path]), path))[:_MOST_FILES_READ]
 
-    def tests_using(self, words: Collection[str]) -> list[OldTest]:
+    def tests_using(self, words: Collection[str]) -> list[SpeltTest]:
         """The tests that name one of the words, themselves or through a helper of their file."""
         wanted = set(words)
         paths = [path for path in self._search(wanted) if language_of(path)]
@@ -64,7 +81,7 @@ class Mentions:
             return bool(re.search(rb">>>|cfg\(test|```", self._snapshot.read_if_small(path, LARGEST_PARSED)))
         return file_class is FileClass.TESTS and holds_tests(path)
 
-    def tests_in(self, path: str) -> Iterator[OldTest]:
+    def tests_in(self, path: str) -> Iterator[SpeltTest]:
         source = self.source(path)
         if source is None:
             return
@@ -72,7 +89,7 @@ class Mentions:
         code = source.test_code() if is_inline else source.as_tests()
         reader = reader_of(path, code) if code else None
         if reader:
-            yield from (old_test(path, reader, unit) for unit in reader.tests)
+            yield from (spelt_test(path, reader, unit) for unit in reader.tests)
         if is_inline:
             yield from (example_test(path, owner, examples) for owner, examples in source.examples().items())
 

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from aep_gate.changes.file_classes import holds_tests
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 _MOST_TEXT = 4 * 2**20
 
 
-class OldTest(NamedTuple):
-    """A test of the base, as its source spells it."""
+class SpeltTest(NamedTuple):
+    """A test, as its source spells it."""
 
     path: str
     name: str
@@ -27,8 +28,8 @@ class OldTest(NamedTuple):
     line: int
     uses: frozenset[str]
     """The identifiers in it and in its helpers."""
-    body: object
-    """Equal for two tests that differ only in their names."""
+    identity: Callable[[], object]
+    """Equal for two tests that differ only in their names and places. It takes long to work out."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,11 @@ class TestEdit:
     is_inline: bool = False
     own: tuple[str, ...] = ()
     """The names of the tests that the branch adds or changes. An empty name stands for every test of the file."""
-    bodies: tuple[tuple[str, object], ...] = ()
-    """The name and the body of each of those."""
+    tests_after: tuple[SpeltTest, ...] = ()
+    """All that the file holds once the branch has changed it."""
     extended: tuple[str, ...] = ()
     """The tests of the base that only gained assertions or cases."""
-    rewritten: tuple[OldTest, ...] = ()
+    rewritten: tuple[SpeltTest, ...] = ()
     """The tests of the base that were removed or changed in any other way, or whose helpers were."""
     changed_helpers: frozenset[str] | None = frozenset()
     """The helpers of the base that changed. None if the edit may act on tests that do not name what it changed."""
@@ -82,7 +83,7 @@ def _unread_edit(change: Change, file: FileChange, *, is_support: bool) -> TestE
         only_grows = file.new is not None and not change.lines(file, "-")
         return TestEdit(file, True, changed_helpers=frozenset() if only_grows else None, may_reach_other_files=True)
     text = change.content(file.old)[:_MOST_TEXT].decode(errors="replace")
-    everything = OldTest(file.old.path, "", 1, frozenset(re.findall(r"\w+", text)), file.old.id)
+    everything = SpeltTest(file.old.path, "", 1, frozenset(re.findall(r"\w+", text)), object)
     return TestEdit(file, own=own, rewritten=(everything,))
 
 
@@ -106,7 +107,7 @@ def read_inline_test_edit(edit: SourceEdit) -> TestEdit | None:
         edit.file,
         is_inline=True,
         own=tuple(own),
-        bodies=found.bodies,
+        tests_after=found.tests_after,
         extended=found.extended,
         rewritten=tuple(rewritten),
         changed_helpers=found.changed_helpers or frozenset(),
@@ -135,9 +136,9 @@ def _compared(
         is_support,
         is_inline,
         own=("",) if every_test_may_differ and file.new else tuple(unit.name for unit in own),
-        bodies=tuple((unit.name, unit.body) for unit in (new_reader.tests if new_reader else ())),
+        tests_after=tuple(spelt_test(new_path, new_reader, unit) for unit in new_reader.tests) if new_reader else (),
         extended=("",) if edits.extends_helpers else tuple(unit.name for unit in edits.extended),
-        rewritten=tuple(old_test(old_path, old_reader, unit) for unit in rewritten if old_reader),
+        rewritten=tuple(spelt_test(old_path, old_reader, unit) for unit in rewritten if old_reader),
         changed_helpers=edits.changed_helpers,
         may_reach_other_files=edits.may_reach_other_tests or (is_support and edits.changed_helpers != frozenset()),
     )
@@ -148,12 +149,16 @@ def reader_of(path: str, source: "Source") -> "TestReader | None":
     return language.test_reader(source) if language else None
 
 
-def old_test(path: str, reader: "TestReader", unit: "Unit") -> OldTest:
-    return OldTest(path, unit.name, unit.shape.lines.start, frozenset(reader.names_used_by([unit])), unit.body)
+def spelt_test(path: str, reader: "TestReader", unit: "Unit") -> SpeltTest:
+    def identity() -> object:
+        # The folder decides which fixtures and which package a test gets.
+        return posixpath.dirname(path), reader.with_all_it_needs(unit)
+
+    return SpeltTest(path, unit.name, unit.shape.lines.start, frozenset(reader.names_used_by([unit])), cache(identity))
 
 
-def example_test(path: str, owner: str, examples: Sequence[bytes]) -> OldTest:
+def example_test(path: str, owner: str, examples: Sequence[bytes]) -> SpeltTest:
     """The examples in the documentation of one item. A runner names them after the item, or after its file."""
     name = "".join(re.findall(r"\w+$", owner)) or posixpath.basename(path).removesuffix(".py")
     uses = frozenset(re.findall(r"\w+", b" ".join(examples).decode(errors="replace")))
-    return OldTest(path, name, 1, uses, tuple(examples))
+    return SpeltTest(path, name, 1, uses, object)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 if TYPE_CHECKING:
@@ -25,6 +25,13 @@ class Focus(NamedTuple):
 
 
 WHOLE_SUITE = Focus()
+
+
+class Forking(NamedTuple):
+    """How to start a runner so that it answers `runner/forks.py`."""
+
+    options: Words
+    variables: Mapping[str, str]
 
 
 class TestRunner:
@@ -54,6 +61,10 @@ class TestRunner:
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
         """The options for a run of the gate's own. `read_file` gives the text of a file in the step's folder."""
         return options
+
+    def forking(self, options: Words, variables: Mapping[str, str], root: str) -> Forking | None:
+        """None if each run has to start anew. `root` is the checkout."""
+        return None
 
 
 def before_separator(options: Words, more: Words) -> list[str]:

@@ -4,7 +4,7 @@ from aep_gate.changes.source_edits import SourceEdit
 from aep_gate.languages.test_runner import Focus
 from aep_gate.proofs.fault_bench import Attempt, FaultBench, Outcome
 from aep_gate.proofs.noticing import Noticing
-from aep_gate.proofs.plantings import Place, Planting, choose, plantings_in
+from aep_gate.proofs.plantings import Place, Planting, choose, one_value_a_line, plantings_in
 from aep_gate.proofs.replay import OwnTests
 from aep_gate.proofs.subject import Subject
 from aep_gate.proofs.suites import Suites
@@ -15,7 +15,8 @@ class ChangeFaults:
     def __init__(self, subject: Subject, suites: Suites) -> None:
         self._subject = subject
         self.possible = [planting for edit in subject.contents.acting_edits for planting in _plantings_of(edit)]
-        self.chosen = choose(self.possible, subject.most_faults)
+        worth_a_run = self.possible if subject.counts_faults else one_value_a_line(self.possible)
+        self.chosen = sorted(choose(worth_a_run, subject.most_faults), key=lambda planting: planting.fault.kind)
         self.bench = FaultBench(suites, subject.trees.landed, self.chosen, subject.suite_seconds)
         self._noticing = Noticing(self.bench, subject.mentions, OwnTests(subject.contents).tests)
         self._outcomes: dict[Planting, Outcome] = {}
@@ -35,9 +36,17 @@ class ChangeFaults:
         return [each.place for each, outcome in self._outcomes.items() if each.empties and outcome in outcomes]
 
     def attempt(self, planting: Planting, focus: Focus) -> Attempt:
+        # A test that expects nothing or zero misses an emptied function, and may still notice a small fault in it.
+        if any(not each.empties for each in self._unnoticed_around(planting)):
+            return Attempt(Outcome.UNNOTICED)
         attempt = self.bench.attempt([planting], focus)
         self._outcomes[planting] = attempt.outcome
         return attempt
+
+    def _unnoticed_around(self, planting: Planting) -> list[Planting]:
+        """Tests that miss a whole function, statement or operand most likely miss a smaller fault in it."""
+        unnoticed = [each for each, outcome in self._outcomes.items() if outcome is Outcome.UNNOTICED]
+        return [each for each in unnoticed if each.takes_away(planting)]
 
     def widen(self, tried: Focus | None = None) -> None:
         """Gives the faults that no test has noticed yet to more tests than those that were `tried`."""
@@ -48,12 +57,10 @@ class ChangeFaults:
         missed = [planting for planting in emptyings if self._outcomes[planting] is Outcome.UNNOTICED]
         self._outcomes.update(self._noticing.by_the_whole_suite(missed))
 
-        untested = self.emptied(Outcome.UNNOTICED)
         for planting in waiting:
             if planting.empties:
                 continue
-            if planting.place in untested:
-                # That no test notices the whole function already says it.
+            if self._unnoticed_around(planting):
                 self._outcomes.pop(planting, None)
             elif self._subject.counts_faults:
                 self._outcomes[planting] = self._noticing.by_any_test(planting).outcome

@@ -31,11 +31,14 @@ class Noticing:
             self._near[key] = focus_on(tests) if tests else None
         return self._near[key]
 
+    def by_these(self, planting: Planting, focus: Focus) -> Attempt:
+        return self._bench.attempt([planting], focus._replace(stops_at_a_failure=True))
+
     def by_near_tests(self, planting: Planting, tried: Focus | None = None) -> Attempt:
         attempt = Attempt(Outcome.UNNOTICED)
         for focus in (self._found.get(planting.place), self.near_focus(planting)):
             if focus and not (tried and _is_within(focus, tried)):
-                attempt = self._bench.attempt([planting], focus._replace(stops_at_a_failure=True))
+                attempt = self.by_these(planting, focus)
             if attempt.outcome is not Outcome.UNNOTICED:
                 break
         return attempt

@@ -123,7 +123,7 @@ def _as_broken(case: Case, run: TestRun, *, fails_on_the_base: bool = False) -> 
 
 def _from_reports(subject: Subject) -> Shown:
     """Nothing can run here. `--old-junit` is another job's run of the old-tests tree."""
-    from aep_gate.proofs.protection import not_merely_moved
+    from aep_gate.proofs.protection import as_no_longer_run, not_merely_moved
 
     contents, report = subject.contents, subject.given.old
     if report is None:
@@ -136,7 +136,7 @@ def _from_reports(subject: Subject) -> Shown:
     removed, skipped = no_longer_run(subject, report)
     still_passing = [case for case in (*removed, *skipped) if case.id not in old.failing]
     rewritten = [test for edit in contents.test_edits for test in edit.rewritten]
-    items += not_merely_moved(subject, rewritten, still_passing)
+    items += as_no_longer_run(not_merely_moved(subject, rewritten, still_passing))
     if any(each.pool.kind == "static_analysis" for each in subject.observations):
         message = "may change what the linters report, and they were not run under the base's settings"
         items += [Finding(message, edit.file.paths[-1]) for edit in contents.settings_edits]

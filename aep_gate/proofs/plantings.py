@@ -41,6 +41,16 @@ class Planting:
         is_called_by_name = name and not name.startswith("__") and name != "constructor"
         return [name] if is_called_by_name else scopes[-1:]
 
+    def takes_away(self, other: "Planting") -> bool:
+        """Whether this fault keeps the code in which another one lies from running."""
+        if self is other or self.path != other.path or other.empties:
+            return False
+        if self.empties:
+            return self.place == other.place
+        own, its = self.fault.bug, other.fault.bug
+        removes_code = self.fault.kind in (FaultKind.OPERAND, FaultKind.STATEMENT)
+        return removes_code and self.fault.kind < other.fault.kind and own.start <= its.start and its.end <= own.end
+
     def judged(self, *, noticed: bool) -> PlantedFault:
         return PlantedFault(self.path, self.fault.lines.start, self.fault.description, noticed, self.empties)
 
@@ -60,6 +70,20 @@ def plantings_in(path: str, source: Source, functions: Iterable[Function], lines
     # A constant is left without a value only if nothing more exact can be planted in its changed lines.
     small = [fault for fault in small if fault.kind is not FaultKind.BLANKED or exact.isdisjoint(fault.lines)]
     return [Planting(path, planter, fault) for fault in (*emptied, *small)]
+
+
+def one_value_a_line(plantings: Sequence[Planting]) -> list[Planting]:
+    """Changing each number of a line says little more than changing one, or than moving its boundary."""
+    taken = {(each.path, each.fault.lines.start) for each in plantings if each.fault.kind is FaultKind.BOUNDARY}
+    kept = []
+    for planting in plantings:
+        line = (planting.path, planting.fault.lines.start)
+        if planting.fault.kind is not FaultKind.VALUE:
+            kept.append(planting)
+        elif line not in taken:
+            kept.append(planting)
+            taken.add(line)
+    return kept
 
 
 def choose(plantings: Sequence[Planting], most: int) -> list[Planting]:

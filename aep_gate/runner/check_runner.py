@@ -12,6 +12,7 @@ from aep_gate.git import in_place
 from aep_gate.git.repository import Repository
 from aep_gate.runner import private_python
 from aep_gate.runner.checks import Check, interpret
+from aep_gate.runner.forks import Forks
 from aep_gate.runner.passes import Passes, key_of
 from aep_gate.runner.process import Ending, Exit, Progress
 from aep_gate.runner.scratch import Scratch, work_trees
@@ -60,6 +61,8 @@ class CheckRunner:
         self._slot = slot
         self._terms = terms
         self._runs: dict[object, Run] = {}
+        self._forks: dict[str, Forks] = {}
+        """By commit."""
         self.passes = Passes(repository.common_dir, surroundings, afresh=terms.afresh)
         self.has_run_anything = False
         self.runs_asked_for = 0
@@ -72,6 +75,8 @@ class CheckRunner:
         return Scratch(self._repository, self._surroundings, self._slot.folder, words)
 
     def put_away(self) -> None:
+        for forks in self._forks.values():
+            forks.close()
         self._slot.remove_run_directories()
         if "scratch" in vars(self):
             self._slot.is_worth_keeping = self.scratch.put_away()
@@ -144,6 +149,8 @@ class CheckRunner:
 
         self.has_run_anything = True
         site = Site(folder, variables, {"run_directory": run_directory, "task": task}, is_claimed)
+        if trial.edits:
+            site = site._replace(start=self._forks.setdefault(commit, Forks(folder)).run_command)
         progress = self._terms.watcher(f"{check.name} on {label}")
         return run_step(check.step, self._outputs(check), site, self._terms.timeout, trial, progress)
 

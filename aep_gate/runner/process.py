@@ -56,7 +56,6 @@ def run_command(
             return run_command(
                 words, directory, environment, timeout, progress, stdin=stdin, stdout=stdout, log=own_log
             )
-    started = time.monotonic()
     try:
         process = subprocess.Popen(
             words,
@@ -71,28 +70,30 @@ def run_command(
         if not os.path.isdir(directory):
             return Exit(Ending.NOT_STARTED, None, f"its folder `{os.path.basename(directory)}` is not there")
         return Exit(Ending.NOT_STARTED, None, f"could not start `{words[0]}`: {getattr(error, 'strerror', error)}")
-    try:
-        with _ended_with_us(process.pid):
-            status = _wait(process, timeout, log, progress)
-    finally:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-    return _exit(status, timeout)._replace(output=_tail(log, _OUTPUT_KEPT), seconds=time.monotonic() - started)
+    return supervise(process.pid, process.wait, timeout, log, progress)
 
 
-def _wait(process: "subprocess.Popen[bytes]", timeout: float, log: IO[bytes], progress: Progress | None) -> int | None:
-    """The exit status, or None at the time limit. `Popen.wait(timeout)` polls, and would notice the end late."""
-    waiter = threading.Thread(target=process.wait, daemon=True)
-    waiter.start()
+def supervise(group: int, wait: Callable[[], int], timeout: float, log: IO[bytes], progress: Progress | None) -> Exit:
+    """Waits for the leader of a process group, and then ends the whole group. `wait` gives its exit status."""
+    statuses: list[int] = []
+    # A thread notices the end at once, where `Popen.wait(timeout)` would poll.
+    waiter = threading.Thread(target=lambda: statuses.append(wait()), daemon=True)
     started = time.monotonic()
     elapsed = 0.0
-    while waiter.is_alive() and elapsed < timeout:
-        if progress:
-            progress(elapsed, _tail(log, _OUTPUT_SHOWN))
-        waiter.join(min(_SECONDS_BETWEEN_UPDATES, timeout - elapsed))
-        elapsed = time.monotonic() - started
-    return process.returncode
+    waiter.start()
+    try:
+        with _ended_with_us(group):
+            while waiter.is_alive() and elapsed < timeout:
+                if progress:
+                    progress(elapsed, _tail(log, _OUTPUT_SHOWN))
+                waiter.join(min(_SECONDS_BETWEEN_UPDATES, timeout - elapsed))
+                elapsed = time.monotonic() - started
+            status = statuses[0] if statuses else None
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
+        waiter.join()
+    return _exit(status, timeout)._replace(output=_tail(log, _OUTPUT_KEPT), seconds=time.monotonic() - started)
 
 
 def _exit(status: int | None, timeout: float) -> Exit:

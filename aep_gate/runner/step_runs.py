@@ -37,6 +37,7 @@ class Site(NamedTuple):
     placeholders: Mapping[str, str]
     is_claimed: Callable[[str], bool] = lambda _path: False
     """Whether a report's path leads to a committed file."""
+    start: Callable[..., Exit] = run_command
 
 
 class Trial(NamedTuple):
@@ -86,7 +87,7 @@ def run_step(
         words = expand(step.run, site.placeholders, trial.changed_tests)
         if report or trial.focus is not None:
             words = with_runner_options(words, folder, report, trial.focus)
-        ending = run_command(words, folder, site.variables, seconds, progress, log=log)
+        ending = site.start(words, folder, site.variables, seconds, progress, log=log)
         run = Run(ending, command=for_a_person(step, trial.changed_tests))
         printed = _from_its_output(step, ending, _lines(log), folder, report)
     if printed and step.evidence:

@@ -76,7 +76,8 @@ TESTS_THAT_CATCH_AS_MUCH = {
     ),
     "given a helper": its_tests(
         DISCOUNT_TEST,
-        "def off(percent):\n    return shop.discount(200, percent)\n\n\ndef test_discount():\n    assert off(10) == 180\n",
+        "def off(percent):\n    return shop.discount(200, percent)\n\n\n"
+        "def test_discount():\n    assert off(10) == 180\n",
     ),
 }
 
@@ -117,7 +118,7 @@ def test_a_failing_test_blocks_although_it_fails_on_the_base(shop):
 def package(name, test):
     return {
         f"packages/{name}/{name}.py": f"def {name}():\n    return 1\n",
-        f"packages/{name}/tests/test_it.py": f"import {name}\n\n\ndef test_it():\n    assert {name}.{name}() == 1\n{test}",
+        f"packages/{name}/tests/test_it.py": f"import {name}\ndef test_it():\n    assert {name}.{name}() == 1\n{test}",
     }
 
 

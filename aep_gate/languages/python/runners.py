@@ -4,10 +4,11 @@ import glob
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from aep_gate.languages.test_runner import Focus, TestRunner, Words, before_separator, read_junit_if_written
+from aep_gate import builtin
+from aep_gate.languages.test_runner import Focus, Forking, TestRunner, Words, before_separator, read_junit_if_written
 
 if TYPE_CHECKING:
     from aep_gate.formats.results import Result
@@ -29,7 +30,8 @@ class Pytest(TestRunner):
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
         added = re.findall(r"(?ms)^\s*addopts\s*=(.*?)(?=^[^\s\]]|\Z)", "\n".join(map(read_file, _SETTINGS)))
         in_force = " ".join([*options, *added])
-        more = ["--continue-on-collection-errors"]
+        # pytest's own tracebacks parse the source of each frame, which can take longer than the tests.
+        more = ["--continue-on-collection-errors", "--tb=native"]
         if re.search(r"--cov\b", in_force):
             # Some of the tests never reach the whole suite's coverage threshold.
             more.append("--no-cov")
@@ -43,6 +45,11 @@ class Pytest(TestRunner):
             more += ["-k", " or ".join(focus.names)]
         more.append("--maxfail=1" if focus.stops_at_a_failure else "--maxfail=0")
         return before_separator(options, more)
+
+    def forking(self, options: Words, variables: Mapping[str, str], root: str) -> Forking | None:
+        folder = os.path.join(os.path.dirname(builtin.__file__), "pytest_forks")
+        search_path = os.pathsep.join(filter(None, (variables.get("PYTHONPATH"), folder)))
+        return Forking(["-p", "aep_gate_forks", *options], {"PYTHONPATH": search_path, "AEP_GATE_FORKS_ROOT": root})
 
 
 class Unittest(TestRunner):

@@ -53,6 +53,9 @@ class TestReader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.units = list(self._units(source.shape.children, ()))
+        self._surroundings = [unit for unit in self.units if unit.role is not Role.TEST]
+        self._helpers = {unit.name: unit for unit in self.units if unit.role is Role.DEFINITION}
+        self._hooks = [unit for unit in self._helpers.values() if self.hooks.fullmatch(unit.name)]
 
     @property
     def tests(self) -> list[Unit]:
@@ -92,14 +95,26 @@ class TestReader:
 
     def names_used_by(self, tests: Sequence[Unit]) -> set[str]:
         """The identifiers in some tests, and in the helpers and tables of this file that they use."""
-        helpers = {unit.name: unit for unit in self.units if unit.role is Role.DEFINITION}
-        pending = [*tests, *(unit for unit in helpers.values() if self.hooks.fullmatch(unit.name))]
+        pending = [*tests, *self._hooks]
         found: set[str] = set()
         while pending:
             new = pending.pop().shape.names() - found
             found |= new
-            pending += [helpers[name] for name in new if name in helpers]
+            pending += [self._helpers[name] for name in new if name in self._helpers]
         return found
+
+    def with_all_it_needs(self, test: Unit) -> frozenset[Key]:
+        """Equal for two tests that differ only in their names and their places, and so catch the same faults."""
+        used = self.names_used_by([test])
+        keys = {test.body}
+        for unit in self._surroundings:
+            is_used = unit.name in used or (unit.role is Role.IMPORT and not used.isdisjoint(unit.shape.names()))
+            if unit.role is Role.GROUP:
+                if test.scope[: len(unit.scope) + 1] == (*unit.scope, unit.name):
+                    keys.add(unit.body)
+            elif is_used or unit.role is Role.OTHER or self.hooks.fullmatch(unit.name):
+                keys.add(unit.shape.key)
+        return frozenset(keys)
 
 
 def _without(shape: Shape, inner: Shape) -> Shape:
