@@ -1,5 +1,6 @@
 """The class of each file, which decides what a change to it calls for."""
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -34,21 +35,29 @@ _TEST_FILE = _any_name(
     lambda language: language.test_files,
     r"test_.*\.(rb|c|cc|cpp|sh)|.*_test\.\w+|.*_spec\.(rb|lua|cr)|.*[a-z0-9]Tests?\.(kt|scala|cs|php|swift)|.*\.bats",
 )
-_TEST_HELPER = _any_name(lambda language: language.test_helpers, r".*\.(snap|golden|ambr)")
+_TEST_HELPER = _any_name(
+    lambda language: language.test_helpers,
+    r".*\.(snap|golden|ambr|expected|approved|verified)(\.\w+)?",
+    r"(expected|golden)[._-]?.*\.(txt|json|ya?ml|csv|out)",
+)
 _TEST_SETTINGS = _any_name(lambda language: language.test_settings, r"\.env(\.test.*)?|\.rspec|phpunit\.xml.*")
 _LINT_SETTINGS = _any_name(lambda language: language.lint_settings, r"\.gitignore|\.ignore|\.rubocop\.yml")
 _TOOL_SCRIPT = _any_name(lambda language: language.tool_scripts, r"gradlew|mvnw|configure|.*\.gradle\.kts")
 _MANIFESTS = [name for language in LANGUAGES for name in language.manifests]
 
-_TEST_FOLDER = re.compile(r"tests?|__(tests?|mocks|snapshots|fixtures)__|test-?data|.+\.Tests")
+_TEST_FOLDER = re.compile(
+    r"tests?|__(tests?|mocks|snapshots|fixtures)__|test[_-]?(data|utils?|helpers?|support)|.+\.Tests"
+)
 # These hold tests or examples only at the top of a package. Deeper down they are ordinary names, as in `com/example`.
-_TOP_TEST_FOLDER = re.compile(r"specs?|testing|e2e|test-d|goldens?")
+_TOP_TEST_FOLDER = re.compile(r"specs?|testing|e2e|test-d|goldens?|fixtures|snapshots|expected")
 _TOP_SAMPLE_FOLDER = re.compile(r"_?examples?|bench(es|marks?)?|docs?|playground|\..+")
 _NOT_RUN = re.compile(r".*\.(pyi|d\.[cm]?ts|bench\.[cm]?[jt]s|stories\.[jt]sx?)")
 _PROGRAMS_WITH_NO_GRAMMAR = re.compile(
     r".*\.(rb|php|c|h|cc|cpp|cxx|hpp|cu|m|mm|cs|fs|vb|kt|kts|scala|groovy|clj|cljs|swift|dart|lua|exs?|erl|hs|mli?|elm"
     r"|p[lm]|[rR]|jl|zig|nim|cr|sol|pyx|pxd|sh|bash|zsh|fish|ps1|bat|vue|svelte|astro|coffee|sql|proto|f90|[sS]|asm)"
 )
+_HOLD_PYTEST_OPTIONS = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
+_DOCTESTS_IN_PROSE = re.compile(rb"doctest-glob|-m doctest\b")
 _LARGEST_SCRIPT = 2**20
 
 
@@ -82,7 +91,7 @@ class FileClasses:
         is_in_tests = any(map(_TEST_FOLDER.fullmatch, folder.split("/"))) or any(
             _TOP_TEST_FOLDER.fullmatch(posixpath.basename(top)) for top in top_folders
         )
-        if is_in_tests or _TEST_FILE.fullmatch(name) or _TEST_HELPER.fullmatch(name):
+        if is_in_tests or _TEST_FILE.fullmatch(name) or _TEST_HELPER.fullmatch(name) or self._is_doctested(path):
             return FileClass.TESTS
         may_be_a_tools = language_of(path) is None or self._is_package_root(folder, path)
         if path in self._run_by_steps or (may_be_a_tools and self._is_named_like_settings(path)):
@@ -92,6 +101,18 @@ class FileClasses:
         if _TOOL_SCRIPT.fullmatch(name) and self._is_package_root(folder, path):
             return FileClass.OTHER
         return FileClass.SOURCE if self._is_a_program(path) else FileClass.OTHER
+
+    def _is_doctested(self, path: str) -> bool:
+        """For prose whose examples a test runner is told to run."""
+        if not path.endswith((".md", ".rst", ".txt")) or not self._runs_doctests_in_prose:
+            return False
+        return any(b">>> " in tree.read_if_small(path, _LARGEST_SCRIPT) for tree in (self._base, self._landed))
+
+    @cached_property
+    def _runs_doctests_in_prose(self) -> bool:
+        texts = [self._base.read_if_small(name, _LARGEST_SCRIPT) for name in _HOLD_PYTEST_OPTIONS]
+        texts += [os.fsencode(" ".join(command.words)) for command in self._commands]
+        return any(map(_DOCTESTS_IN_PROSE.search, texts))
 
     def _is_named_like_settings(self, path: str) -> bool:
         name = posixpath.basename(path)

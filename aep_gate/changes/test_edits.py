@@ -44,7 +44,7 @@ class TestEdit:
     tests_after: tuple[SpeltTest, ...] = ()
     """All that the file holds once the branch has changed it."""
     extended: tuple[str, ...] = ()
-    """The tests of the base that only gained assertions or cases."""
+    """The tests of the base that only gained assertions or cases, or that share a variable with a new test."""
     rewritten: tuple[SpeltTest, ...] = ()
     """The tests of the base that were removed or changed in any other way, or whose helpers were."""
     changed_helpers: frozenset[str] | None = frozenset()
@@ -137,7 +137,9 @@ def _compared(
         is_inline,
         own=("",) if every_test_may_differ and file.new else tuple(unit.name for unit in own),
         tests_after=tuple(spelt_test(new_path, new_reader, unit) for unit in new_reader.tests) if new_reader else (),
-        extended=("",) if edits.extends_helpers else tuple(unit.name for unit in edits.extended),
+        extended=("",)
+        if edits.extends_helpers
+        else tuple(unit.name for unit in (*edits.extended, *edits.sharing_a_variable)),
         rewritten=tuple(spelt_test(old_path, old_reader, unit) for unit in rewritten if old_reader),
         changed_helpers=edits.changed_helpers,
         may_reach_other_files=edits.may_reach_other_tests or (is_support and edits.changed_helpers != frozenset()),

@@ -1,15 +1,20 @@
 """The base's tests and check settings judge the branch's code. What the branch hides from them needs a person."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from aep_gate.formats.results import FAILED, WHOLE_COMMAND, Case, Doubt
+from aep_gate.changes.file_classes import FileClass, is_a_program
+from aep_gate.changes.test_edits import TestEdit
+from aep_gate.formats.results import FAILED, PASSED, WHOLE_COMMAND, Case, Doubt
 from aep_gate.languages.test_runner import WHOLE_SUITE, Focus
 from aep_gate.proofs.lost_tests import no_longer_run
 from aep_gate.proofs.old_settings import hidden_from_linters
 from aep_gate.proofs.shown import Expectations, Shown
 from aep_gate.proofs.subject import Subject
-from aep_gate.proofs.suites import Suites, TestRun, focus_on, focus_on_cases
+from aep_gate.proofs.suites import Suites, TestRun, focus_on, focus_on_cases, is_spelt_out
 from aep_gate.runner.output import telling_lines
 from aep_gate.verdict import Finding
 
@@ -58,7 +63,27 @@ def _may_affect_any_test(subject: Subject) -> bool:
     for edit in contents.test_edits:
         if edit.may_reach_other_files or (edit.is_support and edit.changed_helpers is None):
             return True
+    return _loads_an_unjudged_program(subject)
+
+
+def _loads_an_unjudged_program(subject: Subject) -> bool:
+    """A changed example or script calls for no proof, and is a helper of the tests once they load it."""
+    contents = subject.contents
+    others = [file.new.path for file in contents.files(FileClass.OTHER) if file.new and is_a_program(file.new.path)]
+    stems = {os.fsencode(Path(path).stem) for path in others}
+    for edit in contents.test_edits if stems else ():
+        added = b" ".join(contents.change.lines(edit.file, "+").values())
+        if not stems.isdisjoint(re.findall(rb"[\w-]+", added)):
+            return True
     return False
+
+
+def _not_passing_on_the_head(subject: Subject, edit: TestEdit) -> list[str]:
+    """Whatever an edit does to keep its file's other tests from running, they are then missing from the report."""
+    named = [case for case in subject.head_tests.cases if case.is_a_test]
+    passing = {case.short_name for case in named if case.status == PASSED}
+    others = [test.name for test in edit.tests_after if test.name not in edit.own]
+    return [name for name in others if named and is_spelt_out(name) and name not in passing]
 
 
 def _affected_tests(subject: Subject) -> Focus | None:
@@ -70,7 +95,7 @@ def _affected_tests(subject: Subject) -> Focus | None:
         # An inline test goes where its source file goes, and any other stays under its old name.
         path = edit.path if edit.is_inline else edit.file.paths[0]
         tests += [(path, test.name) for test in edit.rewritten]
-        tests += [(path, name) for name in edit.extended]
+        tests += [(path, name) for name in (*edit.extended, *_not_passing_on_the_head(subject, edit))]
     # A new test can leave state behind through the project's own functions, and so repair what the change broke.
     if any(edit.own for edit in contents.test_edits):
         tests += [(test.path, test.name) for test in subject.base_mentions.tests_using(_changed_names(subject))]
@@ -104,7 +129,8 @@ def _broken(subject: Subject, suites: Suites, old: TestRun, focus: Focus) -> Ite
         return
     narrowed = focus_on_cases(failing, focus)
     on_base = suites.run(subject.trees.base, "the base", narrowed).failing
-    in_a_copy = suites.run(subject.trees.landed, "a copy of the head", narrowed).failing if on_base else {}
+    # All of the branch's tests run there, since it may be another of them that makes this one pass.
+    in_a_copy = suites.run(subject.trees.landed, "a copy of the head").failing if on_base else {}
     for case in failing:
         if case.id in on_base and case.id in in_a_copy:
             # It fails in a scratch checkout whatever the tree, so the branch hides nothing.

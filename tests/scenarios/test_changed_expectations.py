@@ -164,3 +164,55 @@ def test_sharded_ci_hands_in_the_old_tests_report(shop, tmp_path):
     repo.check(*words, "--old-junit", report("old.xml", passed=["test_total"])).passes()
     # A branch that only adds tests needs no such report.
     repo.restart().commit({"shop.py": SHOP + HALF, "tests/test_shop.py": TESTS + HALF_TEST}).check(*words).passes()
+
+
+NEW_FIRST = "def test_first():\n    {}\n\n\ndef test_total"
+# The base is already red, so no changed function says which of its tests to run.
+ON_A_RED_BASE = {
+    "a skip in an assignment": (
+        {},
+        {**OTHER_TEST, **its_tests("import shop\n", "import shop\n\n_ = pytest.importorskip('no')\n")},
+    ),
+    "an import of every name": (
+        {"fakes.py": "import shop as real\n\nshop = type('Fake', (), {**vars(real), 'total': lambda _: 7})\n"},
+        its_tests("import shop\n", "import shop\nfrom fakes import *\n"),
+    ),
+    "a shared table": (
+        its_tests("def test_total", "expected = [7]\n\n\ndef test_total", "(basket) == 7", "(basket) in expected"),
+        its_tests(
+            "def test_total",
+            "expected = [7]\n\n\n" + NEW_FIRST.format("expected.append(9)"),
+            "(basket) == 7",
+            "(basket) in expected",
+        ),
+    ),
+    "a patch among the examples": (
+        {},
+        {
+            "examples/patch.py": "import shop\n\nshop.total = lambda _: 7\n",
+            **its_tests("import shop\n", "import examples.patch\nimport shop\n"),
+        },
+    ),
+    "a file of expected values": (
+        {
+            "fixtures/total.txt": "7",
+            **its_tests("(basket) == 7", "(basket) == int(Path('fixtures/total.txt').read_text())"),
+        },
+        {"fixtures/total.txt": "9"},
+    ),
+    "a doctest in prose": (
+        {
+            **its_tests(TOTAL_TEST, ""),
+            "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.md\n",
+            "README.md": ">>> import shop\n>>> shop.total([shop.Item(7)])\n7\n",
+        },
+        {"README.md": ">>> import shop\n>>> shop.total([shop.Item(7)])\n8\n"},
+    ),
+}
+
+
+@pytest.mark.parametrize("way", ON_A_RED_BASE)
+def test_turning_a_red_base_green_without_touching_the_code(shop, way):
+    on_the_base, edits = ON_A_RED_BASE[way]
+    answer = shop("gate.checks", files={**WRONG_TOTAL, **on_the_base}).commit(edits).check()
+    assert answer.blocks(ROW, "unknown", "it fails on the base too").blockers == {ROW: "unknown"}

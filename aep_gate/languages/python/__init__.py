@@ -17,7 +17,7 @@ class Python(Language):
     endings = (".py", ".pyw")
     programs = ("pytest", "unittest")
     test_files = r"test_.*\.py|.*_test\.py|tests\.py"
-    test_helpers = r"conftest\.py"
+    test_helpers = r"conftest\.py|test(ing)?_?(utils?|helpers?)\.py"
     # Python imports the last four from the folder that it starts in, before any test runs.
     test_settings = r"\.?pytest\.(ini|toml)|tox\.(ini|toml)|\.coveragerc|(site|user)customize\.py|(pytest|unittest)\.py"
     lint_settings = r"\.?ruff\.toml|\.?mypy\.ini|\.flake8|\.?pylintrc|pyrightconfig\.json|\.isort\.cfg|ty\.toml"

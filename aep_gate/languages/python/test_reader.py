@@ -15,6 +15,7 @@ class PythonTestReader(TestReader):
         r"|\b(exec|eval|globals|vars|getattr|importlib|builtins|_?exit|kill|reload|autouse|__(dict|code|import)__)\b"
         r"|\bsys \. (modules|path|meta_path)\b|\. (start|__enter__|write_text|write_bytes) \("
         r"|(?<!self )\. \w+ (\[ [^\]]* \] )?[-+|]?= |\w \. [A-Z_]\w* \. (update|append|add|clear|pop|extend|insert) \("
+        r"|\bglobal\b|\b[A-Z_][A-Z0-9_]+ (\[ [^\]]* \] [-+|]?= |\. (update|append|add|clear|pop|extend|insert) \()"
     )
 
     def test_name(self, item: Shape) -> str | None:

@@ -134,6 +134,8 @@ class TestEdits(NamedTuple):
     """The names whose meaning changed. None if something changed that may act on a test without being named."""
     extends_helpers: bool
     may_reach_other_tests: bool
+    sharing_a_variable: list[Unit]
+    """The old tests that use a variable of the file which a new test uses too, and may change."""
 
 
 def compare(old: TestReader | None, new: TestReader | None) -> TestEdits:
@@ -167,7 +169,21 @@ def compare(old: TestReader | None, new: TestReader | None) -> TestEdits:
         changed_helpers=None if surroundings_changed else _changed_helpers(before, lost, gained),
         extends_helpers=any(unit.role is not Role.TEST for unit in extended),
         may_reach_other_tests=reaches_out,
+        sharing_a_variable=_sharing_a_variable(old, gained),
     )
+
+
+def _sharing_a_variable(old: TestReader | None, gained: Sequence[Unit]) -> list[Unit]:
+    if old is None:
+        return []
+    used = {name for unit in gained for name in unit.shape.names()}
+    shared = set()
+    for unit in old.units:
+        is_a_variable = any(shape.kind in old.source.value_kinds for shape in (unit.shape, *unit.shape.children))
+        # In CommonJS, an import looks like any other variable.
+        if unit.role is Role.DEFINITION and unit.name in used and is_a_variable and "require" not in unit.shape.names():
+            shared.add(unit.name)
+    return [test for test in old.tests if shared and not shared.isdisjoint(old.names_used_by([test]))]
 
 
 def _surroundings_changed(
@@ -195,6 +211,9 @@ def _affected(old: TestReader | None, lost: Sequence[Unit], gained: Sequence[Uni
     """The old tests that were changed, or that use a name whose meaning was."""
     if old is None:
         return []
+    # An import of every name may hide any name that a test uses.
+    if any(unit.role is Role.IMPORT and unit.name.rstrip(";").endswith("*") for unit in gained):
+        return old.tests
     renamed = {unit.name for unit in (*lost, *gained) if unit.role in (Role.DEFINITION, Role.IMPORT)}
     # In Python and Ruby, a second test of one name replaces the first.
     replaced = {(unit.name, unit.scope) for unit in (*lost, *gained) if unit.role is Role.TEST}
