@@ -16,11 +16,11 @@ REFERENCE = (ROOT / "docs/reference.md").read_text()
 
 
 def test_the_files_on_the_rules_page_make_a_valid_project(tmp_path):
-    blocks = re.findall(r"(?ms)^```\w+\n(.*?)^```", (ROOT / "docs/rules.md").read_text())
+    blocks = re.findall(r"(?ms)^```(?:yaml|markdown)\n(.*?)^```", (ROOT / "docs/rules.md").read_text())
     # Each block is copied whole, with the comment that names its file.
     write(tmp_path, {re.search(r"\.engineering/\S+", block)[0]: block for block in blocks})
     report = gate("validate", "--format=json", cwd=tmp_path).json
-    assert (report["files"], report["problems"], report["warnings"]) == (6, [], [])
+    assert (report["files"], report["problems"], report["warnings"]) == (7, [], [])
     assert "specification-traced" in gate("resolve", "--task=AUTH-142", cwd=tmp_path).out
 
 
