@@ -7,7 +7,9 @@ import tempfile
 from aep_gate.errors import GateError
 from aep_gate.git.repository import Repository
 
-_ADD = ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false", "add", "-A", "--ignore-errors")
+_ADD = ("-c", "core.safecrlf=false", "add", "-A", "--ignore-errors", "--sparse")
+_PRIVATE = ("-c", "core.splitIndex=false", "-c", f"core.hooksPath={os.devnull}")
+"""Writing an index would otherwise leave a shared part in the git directory, and run a post-index-change hook."""
 
 
 def work_tree(repository: Repository, index: str, *, strict: bool = True) -> str:
@@ -20,11 +22,11 @@ def work_tree(repository: Repository, index: str, *, strict: bool = True) -> str
         # With its dates, so that git reads only the files that have changed.
         shutil.copy2(real, f"{index}.new")
         os.replace(f"{index}.new", index)
-    done = repository.git.attempt(*_ADD, stdin=b"", GIT_INDEX_FILE=index)
+    done = repository.git.attempt(*_PRIVATE, *_ADD, stdin=b"", GIT_INDEX_FILE=index)
     # Status 1 is for files that were left out. With any other, nothing was added.
     if done.returncode not in ((0,) if strict else (0, 1)):
         raise GateError(f"git cannot read the work tree: {os.fsdecode(done.stderr).strip()}", "see `git status`")
-    return repository.git.run("write-tree", GIT_INDEX_FILE=index)
+    return repository.git.run(*_PRIVATE, "write-tree", GIT_INDEX_FILE=index)
 
 
 def work_commit(repository: Repository) -> str:
