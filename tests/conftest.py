@@ -22,6 +22,7 @@ def _own_environment(monkeypatch, tmp_path_factory, small_python):
     for name in list(os.environ):
         if name.startswith(INHERITED) or name in ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "VIRTUAL_ENV"):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("AEP_GATE_DEBUG", "1")

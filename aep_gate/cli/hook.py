@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
+from aep_gate.agents.protocols import AGENTS
 from aep_gate.cli import check, output, progress
 from aep_gate.errors import GateError
 from aep_gate.gate import hooks
@@ -13,7 +14,16 @@ from aep_gate.git.repository import Repository
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("hook", choices=("status", "push", "merge"))
+    names = parser.add_subparsers(dest="hook", required=True, metavar="HOOK")
+    names.add_parser("status", help="on a commit: say where the branch stands")
+    names.add_parser("push", help="on a push: refuse what is broken")
+    names.add_parser("merge", help="on a merge into the base: refuse what is incomplete")
+    # This one is here for --help. `main` hands it to `cli/stop.py` before any parser is made.
+    stop = names.add_parser("stop", help="when a coding agent is about to stop: send it back with what it can fix")
+    stop.add_argument("--agent", choices=list(AGENTS), help="whose settings run it (default: told from the input)")
+    stop.add_argument(
+        "--time-limit", metavar="SECONDS", help="how long the agent waits for it (default: that agent's own default)"
+    )
 
 
 def run(arguments: Namespace) -> int:

@@ -29,7 +29,7 @@ COMMANDS = {
     "evidence": "list records and their age",
     "red-tree": "print a commit that holds the base with the branch's tests",
     "old-tree": "print a commit that holds the branch with the base's tests and check settings",
-    "hook": "what the pre-commit hooks run",
+    "hook": "what the pre-commit hooks and a coding agent's stop hook run",
     "action": "what the GitHub Action runs",
 }
 
@@ -52,6 +52,11 @@ def _exit_status() -> int:
 
         return guard.run()
     output.prepare()
+    if sys.argv[1:3] == ["hook", "stop"] and {"-h", "--help"}.isdisjoint(sys.argv):
+        # It runs after every turn of an agent, and has its own exit codes too.
+        from aep_gate.cli import stop
+
+        return stop.run(sys.argv[3:])
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

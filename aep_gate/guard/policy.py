@@ -14,6 +14,8 @@ WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 FETCHERS = ("WebFetch", "WebSearch")
 SHELLS = ("Bash", "PowerShell", "Monitor")
 PLANNING = ".engineering/planning/"
+SECONDS_FOR_A_CALL = 120
+"""The time limit of the guard's hook, in the agent's settings."""
 
 _WORK_FOLDERS = (".engineering/", f"{targets.WORKSPACE}/")
 _SECRET = r"(?s)(.*/)?(\.env(\.(?!example$|sample$|template$)[^/]*)?|\.netrc|id_(rsa|ecdsa|ed25519))"
@@ -107,7 +109,8 @@ def capabilities_of(policy: Policy, tool: str, argument: str) -> Iterator[str]:
 def _is_call(pattern: str, tool: str, arguments: Sequence[str]) -> bool:
     """Whether `Tool` or `Tool(argument)` matches the tool with one of these arguments."""
     name, bracket, wanted = pattern.removesuffix(")").partition("(")
-    if not fnmatchcase(tool, name):
+    # A rule about a command is written for Bash, and must hold for every other tool that runs commands.
+    if not fnmatchcase(tool, name) and not (name == "Bash" and tool in SHELLS):
         return False
     return not bracket or any(fnmatchcase(argument, wanted) for argument in arguments)
 
