@@ -9,11 +9,12 @@ from pathlib import Path
 from aep_gate.adopt import origin
 from aep_gate.adopt.scaffold import Adoption, Options, adopt
 from aep_gate.adopt.signers import signer_line
+from aep_gate.agents.install import install_hooks
+from aep_gate.agents.protocols import AGENTS
 from aep_gate.cli import options, output
 from aep_gate.errors import GateError
 from aep_gate.git.repository import Repository
 from aep_gate.git.setup import user_email
-from aep_gate.guard.install import install_guard
 
 
 def _command(line: str) -> tuple[str, ...]:
@@ -40,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--test-command", type=_command, default=(), metavar="LINE", help="what runs the tests (default: detected)"
     )
     parser.add_argument(
-        "--agent", choices=["claude-code"], help="also run `guard` before each of this agent's tool calls"
+        "--agent", choices=list(AGENTS), action="append", default=[], help="also add this coding agent's hooks"
     )
     options.add_format(parser)
 
@@ -52,8 +53,8 @@ def run(arguments: Namespace) -> int:
     signer = signer_line(arguments.signer, arguments.principal, user_email(repository)) if arguments.signer else None
     source = origin.given(arguments.source) if arguments.source else origin.installed()
     adoption = adopt(repository, Options(arguments.profile, signer, source, arguments.test_command))
-    if arguments.agent:
-        adoption.notes.append(install_guard(Path(repository.root)))
+    for agent in arguments.agent:
+        adoption.notes.append(install_hooks(Path(repository.root), agent))
     if arguments.format == "json":
         files = [{"path": edit.path, "action": edit.action} for edit in adoption.edits]
         output.print_json({"tools": adoption.tools, "files": files, "notes": adoption.notes, "next": adoption.steps})
