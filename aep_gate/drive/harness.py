@@ -7,10 +7,11 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from aep_gate.agents.protocols import CLAUDE_CODE
+from aep_gate.agents.settings import guard_entry
 from aep_gate.documents.config import GateConfig
 from aep_gate.documents.step_map import LlmStep
 from aep_gate.documents.task import Task
-from aep_gate.guard.install import hook_entry
 from aep_gate.guard.policy import FETCHERS, READERS, Policy
 from aep_gate.guard.runs import write_whole
 from aep_gate.runner.environment import step_environment
@@ -18,7 +19,6 @@ from aep_gate.runner.process import Exit, Progress, run_command
 from aep_gate.verdict import Row
 
 FORMAT = "aep-gate.harness-request/1"
-CLAUDE_CODE = "claude-code"
 
 _FINDINGS_TOLD = 20
 _TOOLS = (
@@ -85,7 +85,9 @@ def _prompt(
 
 def _claude_code(request: Mapping[str, Any], policy: Policy, folder: str) -> list[str]:
     settings = f"{folder}/settings.json"
-    write_whole(settings, json.dumps({"hooks": {"PreToolUse": [hook_entry(shlex.join(request["guard"]))]}}))
+    hooks = {"PreToolUse": [guard_entry(shlex.join(request["guard"]))]}
+    # This file outranks the user's and the project's settings, either of which could switch the guard off.
+    write_whole(settings, json.dumps({"disableAllHooks": False, "hooks": hooks}))
     unasked = [tool for tool in request["tools"] if tool != "Bash" or policy.allows("command.execute")]
     if "Bash" in request["tools"] and "Bash" not in unasked:
         unasked += [f"Bash({command}:*)" for command in policy.test_commands]
@@ -111,5 +113,8 @@ def run_harness(
     write_whole(f"{folder}/request.json", json.dumps(request, indent=2))
     write_whole(f"{folder}/prompt.txt", request["prompt"])
     words = own or _claude_code(request, policy, folder)
+    environment = step_environment()
+    # Claude Code sets this for the commands that it runs, and some versions refuse to start where it is set.
+    environment.pop("CLAUDECODE", None)
     with open(f"{folder}/{'request.json' if own else 'prompt.txt'}", "rb") as given, open(transcript, "wb") as kept:
-        return run_command(words, root, step_environment(), config.timeout, progress, stdin=given, stdout=kept)
+        return run_command(words, root, environment, config.timeout, progress, stdin=given, stdout=kept)

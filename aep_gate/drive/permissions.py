@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from aep_gate.agents.settings import files_that_control_the_hooks
 from aep_gate.documents.policies import OPERATIONS
 from aep_gate.documents.project import HOME, SIGNED
 from aep_gate.documents.step_map import ScopeRule
@@ -14,7 +15,6 @@ from aep_gate.engine.execution import Execution
 from aep_gate.git.layout import Layout
 from aep_gate.git.repository import Repository
 from aep_gate.guard.commands import commands_of_test_steps
-from aep_gate.guard.install import SETTINGS
 from aep_gate.guard.policy import FORMAT, Policy
 from aep_gate.guard.runs import Runs
 from aep_gate.verdict import InvalidError
@@ -54,8 +54,8 @@ def _capabilities(branch: Branch, states: Sequence[str]) -> dict[str, list[str]]
 def _protected(branch: Branch, *, is_driven: bool) -> list[list[str]]:
     protected = [[place, "the rules that it works under"] for place in branch.rules.rule_places]
     protected.append([SIGNED, "people's signed records"])
-    protected += [[path, "the settings that run its guard"] for path in (SETTINGS, ".claude/settings.local.json")]
     binding, root = branch.proposal.binding, branch.repository.root
+    protected += [[path, "the settings that run its hooks"] for path in files_that_control_the_hooks(root)]
     if not binding.is_implicit and (is_driven or binding.task.constraints.capabilities.named):
         task = os.path.relpath(os.path.join(root, binding.source.path), root)
         protected.append([task, "the task that binds it"])

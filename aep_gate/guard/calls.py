@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from aep_gate.errors import GateError
 from aep_gate.git.layout import Layout, find_layout
+from aep_gate.guard import dialects
 from aep_gate.guard import policy as policies
 from aep_gate.guard.policy import Policy, Refusal
 from aep_gate.guard.runs import Runs, read_whole
@@ -20,6 +21,7 @@ _ARGUMENTS = {
 }
 """The key of each tool's main argument, where it is not `file_path`."""
 _NEEDS_AN_APPROVAL = ("requires_approval", "approved")
+_HINT = "guard reads a Claude Code PreToolUse call: a JSON object with `tool_name` and `tool_input`"
 _SHOWN = 200
 _SMALL_FILE = 16 * 1024
 
@@ -40,23 +42,29 @@ class Call(NamedTuple):
         return self.tool in policies.READERS or self.tool in policies.WRITERS
 
 
-def read_call(data: bytes) -> Call:
-    hint = "guard reads a Claude Code PreToolUse call: a JSON object with `tool_name` and `tool_input`"
+def read_message(data: bytes) -> dict[str, Any]:
     try:
         message = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise GateError(f"standard input is not JSON: {error}", hint) from None
-    fields = message if isinstance(message, dict) else {}
-    tool, given, cwd = fields.get("tool_name"), fields.get("tool_input"), fields.get("cwd")
-    if not (isinstance(tool, str) and isinstance(given, dict) and isinstance(cwd, str | None)):
-        raise GateError("standard input is not a tool call", hint)
+        raise GateError(f"standard input is not JSON: {error}", _HINT) from None
+    return message if isinstance(message, dict) else {}
+
+
+def calls_in(message: dict[str, Any]) -> list[Call]:
+    uses, cwd = dialects.uses_in(message), dialects.folder_of(message)
+    if not uses or not isinstance(cwd, str | None):
+        raise GateError("standard input is not a tool call", _HINT)
+    return [_call(tool, given, cwd or os.getcwd()) for tool, given in uses]
+
+
+def _call(tool: str, given: dict[str, Any], cwd: str) -> Call:
     key = _ARGUMENTS.get(tool, "file_path")
     argument = given.get(key)
-    call = Call(tool, given, cwd or os.getcwd(), argument if isinstance(argument, str) else "")
+    call = Call(tool, given, cwd, argument if isinstance(argument, str) else "")
     if not call.has_path:
         return call
     if "\0" in call.argument or (tool in policies.WRITERS and not call.argument):
-        raise GateError(f"the {tool} call has no usable `{key}`", hint)
+        raise GateError(f"the {tool} call has no usable `{key}`", _HINT)
     path = os.path.join(call.cwd, os.path.expanduser(call.argument))
     return call._replace(argument=os.path.realpath(path))
 

@@ -24,8 +24,12 @@ def effect_of(tool: str, given: dict[str, Any], path: str, content: bytes) -> Ef
     """`given` is the call's input, and `content` is the file as it is now."""
     before = content.replace(b"\r\n", b"\n")
     if tool not in EDITORS:
-        has_fence = tool == "Write" and closing_fence(path, before) is not None
+        # A `Write` with no content removes the file, which leaves no front matter open.
+        has_fence = tool == "Write" and "content" in given and closing_fence(path, before) is not None
         return Effect(is_whole=True, crosses=has_fence and not closing_fence(path, _text(given, "content")))
+    if "edits" not in given and "old_string" not in given:
+        # An insertion, or an edit that the agent describes in its own way, names no text that it replaces.
+        return Effect(is_whole=not before, crosses=False)
     after = before
     makes_the_file = any_crosses = False
     for edit in given.get("edits", [given]):

@@ -1,10 +1,7 @@
 import json
-import os
 
 import pytest
 
-from aep_gate.errors import GateError
-from aep_gate.guard.install import SETTINGS, install_guard
 from aep_gate.guard.policy import Policy, capabilities_of
 from aep_gate.guard.runs import Trail
 from support.driving import (
@@ -37,7 +34,7 @@ def test_the_rules_and_signed_records_are_refused_however_they_are_spelt(project
         "tests/../.engineering/allowed_signers",
         "link/gate.yaml",
         tmp_path / "door" / CONFIG,
-        SETTINGS,
+        ".claude/settings.json",
         ".git/config",
     ]
     for path in paths:
@@ -177,25 +174,3 @@ def test_a_refusal_cannot_carry_a_change(tmp_path):
     with pytest.raises(ValueError, match="changes nothing"):
         Trail(str(tmp_path)).append("refusal", by="guard", changed=["calc.py"])
     assert Trail(str(tmp_path)).events() == []
-
-
-def test_install_keeps_the_settings_and_its_hook_fails_closed(project):
-    theirs = {"model": "é", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"command": "mine"}]}], "Stop": []}}
-    repo = project().write({SETTINGS: b"\xef\xbb\xbf" + json.dumps(theirs).encode()})
-    assert install_guard(repo.path).startswith("Added")
-    assert "already" in install_guard(repo.path)
-    settings = json.loads(repo.read(SETTINGS))
-    command = settings["hooks"]["PreToolUse"].pop()["hooks"][0]["command"]
-    assert settings == theirs
-    call = call_text(write_call(CONFIG), repo.path)
-    assert '"deny"' in run(["/bin/sh", "-c", command], repo.path, stdin=call).out
-    assert run(["/bin/sh", "-c", command], repo.path, {"PATH": os.devnull}, call).status == 2
-
-
-@pytest.mark.parametrize("text", ["{,}", "[]", '{"hooks": {"PreToolUse": {}}}'])
-def test_install_leaves_settings_that_it_cannot_read(tmp_path, text):
-    install_guard(tmp_path)
-    (tmp_path / SETTINGS).write_text(text)
-    with pytest.raises(GateError, match=SETTINGS):
-        install_guard(tmp_path)
-    assert (tmp_path / SETTINGS).read_text() == text
