@@ -80,7 +80,7 @@ def _parsed(text: str, settings: Settings) -> Json:
 def _cause(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if after.startswith(("//", "/*")):
-        return "this agent does not allow comments"
+        return "JSON has no comments"
     if before.endswith(",") and after.startswith(("]", "}")):
         return f"a comma stands before the closing `{after[0]}`"
     return error.msg

@@ -140,7 +140,7 @@ def test_hooks_that_are_switched_off_are_pointed_out(tmp_path):
     [
         (b"{,}", ":1: it is not JSON"),
         (b'{\n"a": 1,\n}', "a comma stands before the closing"),
-        (b"{\n// mine\n}", ":2: it is not JSON: this agent does not allow comments"),
+        (b"{\n// mine\n}", ":2: it is not JSON: JSON has no comments"),
         (b"[]", "does not hold a JSON object"),
         (b'{"hooks": null}', "`hooks` is not an object"),
         (b'{"hooks": {"Stop": {}}}', "`hooks.Stop` is not a list"),
