@@ -45,9 +45,6 @@ def is_broken(verdict: Verdict, row: Row) -> bool:
 
 
 def _actor(row: Row) -> Actor:
-    # Only a change to the step map covers more files, and an agent does not write the rules.
-    if row.id == "source-covered":
-        return Actor.GATE
     return row.next.actor if row.next else Actor.AUTHOR
 
 

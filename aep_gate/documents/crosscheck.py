@@ -180,7 +180,7 @@ def _check_principle(book: Rulebook, principle: Principle, source: Source, proto
             at = ("requires", f"{timing.when}_{timing.name.replace('-', '_')}")
             yield source.problem(f"unknown_{timing.scope}", f"no workflow has the {timing.place}", hint, at)
     for path in fact_paths(principle.applies_when):
-        if facts.domain(path) and not path.startswith("task."):
+        if facts.domain(path) and not path.startswith(("task.", "author.")):
             message = f"`applies_when` sees only task and profile facts, so `{path}` is never known there"
             hint = "move the condition into a `conditional` requirement"
             yield source.problem("unseen_fact", message, hint, text=path, warning=True)

@@ -41,9 +41,10 @@ def describe(observation: Observation, shown: Shown) -> Description:
         if case.status == FAILED and case.name != WHOLE_COMMAND:
             also = " (it fails on the base too)" if case.id in shown.failing_on_the_base else ""
             findings.append(case.finding._replace(message=case.finding.message + also))
-    findings += blamed(result)
     if findings:
         return Description(f"{name}: {len(findings)} failing", tuple(findings))
+    if findings := blamed(result):
+        return Description(f"{name}: {count(len(findings), 'finding')}", tuple(findings))
     doubt = result.doubt
     output = telling_lines(observation.output)
     printed = [doubt.printed if doubt else "", f"it printed: {output}" if output else ""]

@@ -30,7 +30,6 @@ _AUTHORS_STEPS = {
     "change-exists": "after committing a change on a branch; --staged judges the index",
     "workspace-history": "after undoing these changes",
     "workflow-complete": "after meeting the guards that lead to that state",
-    "source-covered": "after adding these files to the `paths` of a test step",
     "faults-noticed": "after adding tests for these, if they matter",
     "artifact-file": "after adding the file, or correcting the artifact's path",
     "lifecycle": "after giving it a status that its lifecycle allows",
@@ -83,8 +82,9 @@ class Adviser:
             hints = list(map(self._about, topics))
 
         is_explained = any(hint.detail or hint.printed for hint in hints)
-        # Beside a reason, the bare value of the facts that a proof gives, or the lack of a value, adds nothing.
+        # Beside a reason, the bare value that a proof or a failing check gives, or the lack of a value, adds nothing.
         is_bare = bool(topics) and all(each in row.unobserved or settler_of(each) is Settler.REPLAY for each in topics)
+        is_bare = is_bare or any(each.truth is Truth.FALSE for each in decided.stands_for)
         own_detail = "" if is_explained and is_bare and row.origin != GATE else row.detail
         is_quoting = any(map(_may_hold_a_steps_text, topics))
         steps = [hint.next for hint in hints if hint.next]
@@ -101,6 +101,8 @@ class Adviser:
         kind = row.id.partition(":")[0]
         if kind == "documents-valid":
             return Wording(next=NextStep(Actor.AUTHOR, "aep-gate validate"))
+        if kind == "source-covered":
+            return Wording(next=self.commands.check(Actor.GATE, "after adding these to the `paths` of a test step"))
         if kind == "no-objection":
             return self._about_objections()
         expectations = self.observed.shown.expectations

@@ -18,13 +18,14 @@ from aep_gate.formats.results import Result, no_report
 from aep_gate.languages.registry import runner_in
 from aep_gate.languages.test_runner import Focus
 from aep_gate.runner.environment import redact
-from aep_gate.runner.process import Exit, Progress, run_command
+from aep_gate.runner.process import Ending, Exit, Progress, run_command
 from aep_gate.runner.report_paths import relocate
 from aep_gate.runner.step_commands import expand, for_a_person, with_runner_options
 
 PRINTED = "printed"
 """The format of the report that the gate makes from a step's own output, where the step names no report."""
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_NOT_INSTALLED = re.compile(r"[^\n]*: No module named (?P<module>[\w.]+)|error: Failed to spawn: `(?P<program>.+)`\n.*")
 _LONGEST_LINE = 2**20
 
 
@@ -88,6 +89,7 @@ def run_step(
         if report or trial.focus is not None:
             words = with_runner_options(words, folder, report, trial.focus)
         ending = site.start(words, folder, site.variables, seconds, progress, log=log)
+        ending = _unless_it_is_missing(ending._replace(output=ending.output.replace(f"{site.root}/", "")), words)
         run = Run(ending, command=for_a_person(step, trial.changed_tests))
         printed = _from_its_output(step, ending, _lines(log), folder, report)
     if printed and step.evidence:
@@ -99,6 +101,17 @@ def run_step(
     for result in run.reports.values():
         relocate(result, site.root, step.cwd)
     return run
+
+
+def _unless_it_is_missing(ending: Exit, words: Sequence[str]) -> Exit:
+    """A launcher such as `python -m` or `uv run` exits like a failing check when it cannot find the program."""
+    missing = _NOT_INSTALLED.fullmatch(ending.output.strip()) if ending.status else None
+    name = missing and (missing["module"] or missing["program"])
+    if name not in words:
+        return ending
+    return ending._replace(
+        ending=Ending.NOT_STARTED, status=None, cause=f"could not start `{name}`: it is not installed"
+    )
 
 
 def _lines(log: IO[bytes]) -> Iterator[str]:

@@ -17,7 +17,8 @@ _NEXT_STEPS = {
     "plan.stray_files": NextStep(
         Actor.AUTHOR,
         "aep-gate check",
-        "after reverting these files, or naming them in titled execution work",
+        "after reverting these files",
+        otherwise="or name them in titled execution work, for a person to approve",
         only_checks_again=True,
     ),
     "plan.steps.open": NextStep(

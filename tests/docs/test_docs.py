@@ -39,6 +39,12 @@ def test_the_reference_lists_every_command_option_setting_and_row(tmp_path):
     assert listed_under("Gate rows") >= set(ROW_IDS)
 
 
+def test_the_reference_lists_every_field_of_the_json(project):
+    report = project("gate.docs").commit({"a.md": ""}).check().json
+    section = REFERENCE.partition("### The JSON of `check`")[2].partition("\n## ")[0]
+    assert [name for name in (*report, *report["rows"][0]) if f"`{name}`" not in section] == []
+
+
 def test_the_reference_lists_every_problem_code():
     source = "".join(path.read_text() for path in (ROOT / "aep_gate").rglob("*.py"))
     codes = set(re.findall(r'(?:problem|fault|YamlError|_refusal)\(\s*(?:\w+, )?"([a-z]+(?:_[a-z]+)+)",', source))

@@ -76,9 +76,9 @@ def test_colour_locale_and_folded_rows(project):
     repo = project("gate.standard", files={STEPS: step_map(step(["true"]))}).commit(UNTESTED)
     assert "\x1b[" in repo.gate("check", env={"FORCE_COLOR": "1"}).out
     assert "\x1b[" not in repo.gate("check", env={"FORCE_COLOR": "1", "NO_COLOR": "1"}).out
-    assert repo.gate("check", env={"PYTHONIOENCODING": "ascii"}).out.startswith("x Blocked: 1 failing, 1 not observed")
+    assert repo.gate("check", env={"PYTHONIOENCODING": "ascii"}).out.startswith("x Blocked: 1 to fix, 1 waiting")
     assert "✓" not in repo.gate("check").out
-    assert "✓  tests.unit.failed == 0" in repo.gate("check", "--all").out
+    assert "✓  The unit suite ran and passed" in repo.gate("check", "--all").out
 
 
 @pytest.mark.parametrize(

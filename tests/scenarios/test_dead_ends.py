@@ -1,13 +1,15 @@
 """Set-ups in which the gate must say the real cause, and leave a way forward."""
 
+import pytest
 import yaml
 
 from support.install import ROOT
 from support.repos import CALC, CALC_TEST, CONFIG, FEATURE, STEPS, pytest_step, step, step_map
 
 
-def test_a_push_says_so_when_no_check_could_start(project):
-    repo = project(files={STEPS: step_map(step(["not-installed-here"]))}).commit(FEATURE)
+@pytest.mark.parametrize("command", [["not-installed-here"], ["python", "-m", "not_installed_here"]])
+def test_a_push_says_so_when_no_check_could_start(project, command):
+    repo = project(files={STEPS: step_map(step(command))}).commit(FEATURE)
     answer = repo.gate("hook", "push")
     assert (answer.status, "Nothing was checked" in answer.out) == (0, True)
     # pre-commit hides what a passing hook prints, unless the hook is verbose.
