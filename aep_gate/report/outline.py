@@ -89,7 +89,7 @@ def to_do(verdict: Verdict) -> list[tuple[Actor, list[Entry]]]:
         by_step.setdefault(row.next or row, []).append(row)
     entries = [_entry(rows, verdict) for rows in by_step.values()]
     # A failing check has a command of its own to run, and mending it often clears the entries after it.
-    entries.sort(key=lambda entry: entry.next is None or entry.next.only_checks_again)
+    entries.sort(key=lambda entry: (entry.truth is not Truth.FALSE, bool(entry.next and entry.next.only_checks_again)))
     groups = [(actor, [each for each in entries if _actor(each.rows[0]) is actor]) for actor in _HEADINGS]
     return [(actor, group) for actor, group in groups if group]
 

@@ -58,8 +58,8 @@ def around(node: Node, before: str, after: str) -> Wrap:
     return Wrap(node.start_byte, node.end_byte, before, after)
 
 
-def quoted(node: Node) -> str:
-    text = " ".join(text_of(node).split()).removesuffix(";")
+def _quoted(code: str) -> str:
+    text = " ".join(code.split()).removesuffix(";")
     return f"`{text}`" if len(text) <= _LONGEST_QUOTE else f"`{text[: _LONGEST_QUOTE - 3]}...`"
 
 
@@ -139,7 +139,7 @@ class Planter:
 
     def fault(self, kind: FaultKind, node: Node, happens: str, bug: Wrap, placebo: Wrap) -> Fault:
         lines = lines_of(node)
-        return Fault(kind, lines, f"{quoted(node)} {happens}", self.source.function_around(node), bug, placebo)
+        return Fault(kind, lines, f"{_quoted(text_of(node))} {happens}", self.source.function_around(node), bug, placebo)
 
     def _guarded(self, kind: FaultKind, node: Node, happens: str, operator: str) -> Fault:
         """`false && (x)` is always false, and `true || (x)` is always true."""
@@ -165,7 +165,7 @@ class Planter:
             other = f"{left.decode(errors='replace')}{moved}{right.decode(errors='replace')}"
             bug = around(node, f"({self.false} {self.conjunction} ", f" {self.disjunction} {other})")
             placebo = around(node, f"({self.true} {self.conjunction} ", f" {self.disjunction} {self.false})")
-            yield self.fault(FaultKind.BOUNDARY, node, f"has `{moved}` for `{operator.type}`", bug, placebo)
+            yield self.fault(FaultKind.BOUNDARY, node, f"becomes {_quoted(other)}", bug, placebo)
 
     def nudges(self, function: Function) -> Iterator[Fault]:
         for shape in function.shape.walk():
