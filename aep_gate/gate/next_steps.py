@@ -39,6 +39,8 @@ _REMEDIES = {
     Remedy.TEST_MORE_CLOSELY: "after adding tests that notice these faults",
     Remedy.FIX_THE_TESTS: "after making the failing tests pass",
     Remedy.RESTORE_THE_TESTS: "after restoring the tests",
+    Remedy.COVER_THE_LINES: "after adding tests that run these lines",
+    Remedy.PLACE_THE_REPORTS: "after leaving each report in its package's folder, or giving its step a `cwd`",
     Remedy.TRACE_THE_SPECIFICATION: "after tracing each requirement to a passing test",
 }
 

@@ -17,6 +17,8 @@ class Remedy(Enum):
     TEST_MORE_CLOSELY = auto()
     FIX_THE_TESTS = auto()
     RESTORE_THE_TESTS = auto()
+    COVER_THE_LINES = auto()
+    PLACE_THE_REPORTS = auto()
     RUN_THE_CHECKS = auto()
     REPAIR_THE_CHECK = auto()
     WRITE_A_SPECIFICATION = auto()
