@@ -41,7 +41,8 @@ def outcome(form, path):
     if form == "junit":
         is_header = result.cases[-1].name == "the report's header"
         return "failed" if is_header else f"passed={passed} failed={failed} skipped={skipped}"
-    lines = [ran for file in result.covered.values() for ran in file.values()]
+    files = [file for report in result.coverage for file in report.files.values()]
+    lines = [ran for file in files for ran in file.values()]
     return (
         f"errors={result.errors} warnings={result.warnings}" if form == "sarif" else f"lines={sum(lines)}/{len(lines)}"
     )

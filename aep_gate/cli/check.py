@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("old-junit", "test reports from the old-tests tree"),
         ("base-sarif", "static analysis reports from the untouched base"),
         ("sarif", "static analysis reports"),
-        ("coverage", "Cobertura or LCOV reports"),
+        ("coverage", "Cobertura, LCOV, JaCoCo or Go coverage reports"),
     ):
         parser.add_argument(f"--{name}", metavar="GLOB", action="append", default=[], help=what)
     parser.add_argument(

@@ -22,5 +22,10 @@ def read_report(form: str, path: str) -> Result:
     readers = {"junit": junit.read_junit, "sarif": sarif.read_sarif, "coverage": coverage.read_coverage}
     try:
         return replace(readers[form](within_limit(path)), files=1)
+    except ReportError:
+        from aep_gate.formats.other_formats import refuse_if_known
+
+        refuse_if_known(path)
+        raise
     except OSError as error:
         raise ReportError(f"cannot read {path}: {error.strerror}", "check the path") from None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from operator import attrgetter, countOf
 from typing import Any, NamedTuple
 
@@ -122,6 +122,48 @@ def no_report(text: str, printed: str = "") -> Doubt:
     return Doubt(DoubtKind.NO_REPORT, text, printed)
 
 
+Lines = dict[int, bool]
+"""Whether each measurable line of a file ran."""
+
+
+class Naming(StrEnum):
+    """How a coverage report names its files. Run trails store these values."""
+
+    PATHS = "paths"
+    GO_IMPORT_PATHS = "go"
+    JAVA_PACKAGES = "java"
+
+
+class CoverageReport(NamedTuple):
+    """Reports stay apart until their names are resolved, since two packages may each have a `src/index.js`."""
+
+    files: dict[str, Lines]
+    """By the names that the report gives them."""
+    naming: Naming = Naming.PATHS
+    roots: tuple[str, ...] = ()
+    """The folders that the report says its names are relative to."""
+    module: str = ""
+    """The Maven or Gradle module that the report says it measures."""
+    folder: str = ""
+    """Where the report lies, as an absolute path."""
+    cwd: str = ""
+    """The folder that its step ran in, from the repository's root."""
+    checkouts: tuple[str, ...] = ()
+    """The spellings of the absolute path of the checkout that was judged."""
+
+    @staticmethod
+    def load(dumped: list[Any]) -> "CoverageReport":
+        files, naming, roots, module, folder, cwd, checkouts = dumped
+        numbered = {name: {int(number): ran for number, ran in lines.items()} for name, lines in files.items()}
+        return CoverageReport(numbered, Naming(naming), tuple(roots), module, folder, cwd, tuple(checkouts))
+
+
+def add_lines(known: Lines, more: Lines) -> None:
+    """A line ran if either says so."""
+    for number, ran in more.items():
+        known[number] = ran or known.get(number, False)
+
+
 @dataclass(slots=True)
 class Result:
     """What one check showed."""
@@ -131,8 +173,7 @@ class Result:
     warnings: int = 0
     findings: list[Finding] = field(default_factory=list)
     """The errors come first."""
-    covered: dict[str, dict[int, bool]] = field(default_factory=dict)
-    """For each file, whether each measurable line ran."""
+    coverage: list[CoverageReport] = field(default_factory=list)
     doubt: Doubt | None = None
     files: int = 0
     """How many reports it was read from."""
@@ -151,17 +192,20 @@ class Result:
 
     def dump(self) -> list[Any]:
         """As JSON's values. Run trails store this list, so its order stays as it is."""
-        return [self.cases, self.errors, self.warnings, self.findings, self.covered, str(self.doubt or ""), self.files]
+        return [self.cases, self.errors, self.warnings, self.findings, self.coverage, str(self.doubt or ""), self.files]
 
     @staticmethod
     def load(dumped: list[Any]) -> "Result":
-        cases, errors, warnings, findings, covered, doubt, files = dumped
+        cases, errors, warnings, findings, coverage, doubt, files = dumped
+        if isinstance(coverage, dict):
+            # Older trails hold the lines of each file, and nothing else about the report.
+            coverage = [CoverageReport(coverage)] if coverage else []
         return Result(
             cases=[Case(*each) for each in cases],
             errors=errors,
             warnings=warnings,
             findings=[Finding(*each)._replace(is_from_a_step=True) for each in findings],
-            covered={path: {int(number): ran for number, ran in lines.items()} for path, lines in covered.items()},
+            coverage=list(map(CoverageReport.load, coverage)),
             doubt=no_report(doubt) if doubt else None,
             files=files,
         )
@@ -175,9 +219,7 @@ class Result:
         self.errors += other.errors
         self.warnings += other.warnings
         self.doubt = self.doubt or other.doubt
-        for path, lines in other.covered.items():
-            known = self.covered.setdefault(path, {})
-            known.update({number: ran or known.get(number, False) for number, ran in lines.items()})
+        self.coverage += other.coverage
 
 
 def combined(results: Iterable[Result]) -> Result:

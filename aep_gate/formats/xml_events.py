@@ -11,6 +11,7 @@ from aep_gate.errors import ReportError
 MAX_DEPTH = 200
 
 _CHUNK = 2**20
+_START_READ = 8192
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
 # XML forbids the control characters other than tab and the line ends, as themselves and as references.
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
@@ -81,7 +82,7 @@ def _legal_chunks(path: str) -> Iterator[bytes]:
     Runners copy what a test printed into the report, colour codes and stray bytes included.
     """
     held_back = ""
-    with open(path, encoding=_encoding_of(path), errors="replace") as file:
+    with open(path, encoding=encoding_of(path), errors="replace") as file:
         while chunk := file.read(_CHUNK):
             text = held_back + chunk
             # A reference that the end of the chunk may cut in two waits for the next chunk.
@@ -99,12 +100,21 @@ def _legal(text: str) -> bytes:
     return text.encode().translate(_WITHOUT_CONTROLS)
 
 
-def _encoding_of(path: str) -> str:
+def encoding_of(path: str) -> str:
     with open(path, "rb") as file:
         start = file.read(200)
     declared = _DECLARED_ENCODING.match(start)
     # XML and JSON both begin with an ASCII character, so the same first bytes tell UTF-8 from UTF-16.
     return declared[1].decode() if declared else json.detect_encoding(start)
+
+
+def start_of(path: str) -> str:
+    """Enough of a file's text to tell its format by. It is empty if the file declares an unknown encoding."""
+    try:
+        with open(path, encoding=encoding_of(path), errors="replace") as file:
+            return file.read(_START_READ).lstrip()
+    except (ValueError, LookupError):
+        return ""
 
 
 def _legal_reference(reference: re.Match[str]) -> str:

@@ -13,17 +13,18 @@ def relocate(result: Result, root: str, cwd: str = "") -> None:
     paths = _Paths(root, cwd)
     result.cases = list(map(paths.of_a_case, result.cases))
     result.findings = list(map(paths.of_a_finding, result.findings))
-    result.covered = {paths.from_the_root(path).removeprefix("./"): lines for path, lines in result.covered.items()}
+    # A coverage report's names are resolved later, against the files of the tree.
+    result.coverage = [report._replace(cwd=cwd, checkouts=paths.prefixes) for report in result.coverage]
 
 
 class _Paths:
     def __init__(self, root: str, cwd: str) -> None:
         self._root = root
         self._cwd = cwd
-        self._prefixes = sorted({f"{root}/", f"{os.path.realpath(root)}/"}, key=len, reverse=True)
+        self.prefixes = tuple(sorted({f"{root}/", f"{os.path.realpath(root)}/"}, key=len, reverse=True))
 
     def in_text(self, text: str) -> str:
-        for prefix in self._prefixes:
+        for prefix in self.prefixes:
             text = text.replace(prefix, "")
         return redact(text)
 

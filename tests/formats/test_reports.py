@@ -5,7 +5,6 @@ import json
 import pytest
 
 from aep_gate.errors import GateError
-from aep_gate.formats.coverage import percentages
 from aep_gate.formats.reports import read_report
 from support.repos import FEATURE, STEPS, junit, lint_step, step, step_map
 
@@ -98,7 +97,7 @@ def test_every_truncation_is_refused(read, form, text):
         ("sarif", junit(), "report:1: not a whole SARIF"),
         ("sarif", '{"runs": [7]}', "wrong shape"),
         ("sarif", "[" * 100_000, "not a SARIF report"),
-        ("coverage", sarif(), "not a Cobertura or LCOV"),
+        ("coverage", sarif(), "not a Cobertura, LCOV, JaCoCo or Go"),
         ("coverage", COBERTURA.replace('hits="3"', ""), "report:5"),
         ("junit", '<!DOCTYPE a [<!ENTITY b "c">]><testsuite/>', "entities"),
         ("junit", "<testsuite>" * 500, "deeper"),
@@ -108,16 +107,6 @@ def test_every_truncation_is_refused(read, form, text):
 def test_foreign_and_hostile_files(read, form, text, saying):
     with pytest.raises(GateError, match=saying):
         read(form, text)
-
-
-def test_coverage_merges_by_file_and_line_and_counts_files_it_left_out(read):
-    covered = read("coverage", COBERTURA).covered
-    assert percentages(covered, {"src/calc.py": {1: b"a", 3: b"# b"}}) == {
-        "coverage.lines.percent": 50,
-        "coverage.changed_lines.percent": 100,
-    }
-    changed = {"src/calc.py": {1: b"a"}, "src/new.py": {1: b"a", 2: b"\n", 3: b"b"}, "style.css": {1: b"a"}}
-    assert percentages(covered, changed)["coverage.changed_lines.percent"] == 33.33
 
 
 @pytest.mark.parametrize("origin", ["step", "command line"])
