@@ -1,53 +1,107 @@
-"""The events that `go test -json` prints, one JSON object a line."""
+"""The events that `go test -json` prints, one JSON object a line.
+
+Go makes them from what the test binary prints, so a test can print its own. Those that cannot be real are left out.
+"""
 
 import json
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from aep_gate.formats.printed import LONGEST_MESSAGE, plain
 from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, Result
 
 _STATUSES = {"pass": PASSED, "fail": FAILED, "skip": SKIPPED}
-_PLACED_MESSAGE = re.compile(r"\s*(?:\./)?([\w./-]+\.go):([0-9]{1,9}):(?:[0-9]+:)? ?(.*)")
+_WORST_LAST = (SKIPPED, PASSED, FAILED)
+_TELLING_OUTPUT = re.compile(r"\s*(?:\./)?([\w./-]+\.go:[0-9]+:.*|panic: .*|fatal error: .*)")
 
 
 def read_go_test(lines: Iterable[str]) -> Result | None:
     """None if there is no event among the lines."""
-    cases: dict[tuple[str, str], Case] = {}
-    messages: dict[tuple[str, str], re.Match[str]] = {}
-    failed_packages, has_events = [], False
+    packages: defaultdict[str, _Package] = defaultdict(_Package)
+    build_errors: dict[str, str] = {}
     for event in map(_event, lines):
-        if not event:
-            continue
-        has_events = True
-        package = event.get("Package") or event.get("ImportPath", "").partition(" ")[0]
-        key = (package, event.get("Test", ""))
-        action = event["Action"]
-        if action.endswith("output") and (placed := _PLACED_MESSAGE.match(event.get("Output", ""))):
-            messages.setdefault(key, placed)
-        elif action == "run" and key[1]:
-            # After a panic or `os.Exit`, a test that began gets no result.
-            cases.setdefault(key, Case(*key, FAILED, message="it did not finish"))
-        elif action in _STATUSES and key[1] and (key not in cases or cases[key].message or action == "fail"):
-            cases[key] = Case(*key, _STATUSES[action])
-        elif action == "fail" and not key[1]:
-            failed_packages.append(package)
-    with_failed_tests = {case.owner for case in cases.values() if case.status == FAILED}
-    for package in failed_packages:
-        if package not in with_failed_tests:
-            cases[package, ""] = Case(package, WHOLE_FILE, FAILED, message="it did not build or start")
-    for key, placed in messages.items():
-        if key in cases and cases[key].status == FAILED:
-            cases[key] = cases[key]._replace(message=f"{placed[1]}:{placed[2]}: {placed[3][:200]}")
-    return Result(list(cases.values()), files=1) if has_events else None
+        if "Package" in event:
+            packages[event["Package"]].read(event)
+        elif message := _message(event):
+            build_errors.setdefault(event.get("ImportPath", ""), message)
+    cases = [case for name, package in packages.items() for case in package.cases(name, build_errors)]
+    return Result(cases, files=1) if packages else None
 
 
-def _event(line: str) -> dict[str, str] | None:
+def _event(line: str) -> dict[str, str]:
+    """Empty for a line that is no event."""
     try:
-        event: Any = json.loads(line) if line.startswith("{") else None
+        event: Any = json.loads(line) if line.startswith("{") else {}
     except (ValueError, RecursionError):
-        return None
-    if not isinstance(event, dict):
-        return None
+        return {}
     texts = {key: value for key, value in event.items() if isinstance(value, str)}
-    return texts if "Action" in texts else None
+    return texts if "Action" in texts else {}
+
+
+def _message(event: dict[str, str]) -> str:
+    found = _TELLING_OUTPUT.match(plain(event.get("Output", "")))
+    return found[1][:LONGEST_MESSAGE] if found else ""
+
+
+class _Package:
+    def __init__(self) -> None:
+        self._statuses: dict[str, str] = {}
+        self._messages: dict[str, str] = {}
+        self._unfinished: dict[str, None] = {}
+        self._running: set[str] = set()
+        """Of the top-level tests. Go starts the next one only when all have ended or paused."""
+        self._has_failed = False
+        self._failed_build = ""
+        self._is_garbled = False
+
+    def read(self, event: dict[str, str]) -> None:
+        action, test = event["Action"], event.get("Test", "")
+        if action == "output":
+            if message := _message(event):
+                self._messages[test] = message
+        elif not test:
+            self._has_failed |= action == "fail"
+            self._failed_build = event.get("FailedBuild", self._failed_build)
+        elif action == "run":
+            self._start(test)
+        elif action == "pause":
+            self._running.discard(test)
+        elif action == "cont" and test in self._unfinished and "/" not in test:
+            self._running.add(test)
+        elif action in _STATUSES:
+            self._end(test, _STATUSES[action])
+
+    def _start(self, test: str) -> None:
+        """A benchmark that passes gets no result, so it is not waited for."""
+        top_level = test.partition("/")[0]
+        if test != top_level:
+            if top_level in self._unfinished:
+                self._unfinished[test] = None
+        elif not self._running and not test.startswith("Benchmark"):
+            self._unfinished[test] = None
+            self._running.add(test)
+
+    def _end(self, test: str, status: str) -> None:
+        if test not in self._unfinished:
+            # One of this test's two results was printed, and so may be any result between them.
+            self._is_garbled |= test in self._statuses
+            if status != FAILED:
+                return
+        self._unfinished.pop(test, None)
+        self._statuses[test] = max(status, self._statuses.get(test, status), key=_WORST_LAST.index)
+        self._running.discard(test)
+
+    def cases(self, package: str, build_errors: dict[str, str]) -> Iterator[Case]:
+        # After `os.Exit` or a time-out, a test that began gets no result.
+        statuses = {**self._statuses, **dict.fromkeys(self._unfinished, FAILED)}
+        for test, status in statuses.items():
+            if status == FAILED:
+                otherwise = "it did not finish" if test in self._unfinished else ""
+                yield Case(package, test, FAILED, message=self._messages.get(test, otherwise))
+            elif not self._is_garbled:
+                yield Case(package, test, status)
+        if self._has_failed and FAILED not in statuses.values():
+            message = build_errors.get(self._failed_build) or self._messages.get("", "it failed outside its tests")
+            yield Case(package, WHOLE_FILE, FAILED, message=message)

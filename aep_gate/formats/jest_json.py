@@ -5,37 +5,62 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from aep_gate.errors import GateError
+from aep_gate.formats.printed import LONGEST_MESSAGE, without_terminal_codes
+from aep_gate.formats.reports import within_limit
 from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, Result
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_WORST_LAST = (SKIPPED, PASSED, FAILED)
+_TRACE_KEPT = 20_000
+_LINE_NUMBER = re.compile(r"[0-9]{1,9}")
+_NAMES_AN_ERROR = re.compile(r"\w*Error: ")
 
 
 def read_jest(path: str) -> Result | None:
     """None if jest wrote no such file, or not the whole of it."""
+    cases: dict[tuple[str, str], Case] = {}
     try:
-        with open(path, "rb") as file:
+        with open(within_limit(path), "rb") as file:
             report = json.load(file)
-        return Result([case for each in report["testResults"] for case in _cases(each)], files=1)
-    except (OSError, ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        for test_file in report["testResults"]:
+            for case in _cases(test_file):
+                # Two tests may have one title, and one file may run in several projects. The worst result counts.
+                earlier = cases.setdefault((case.owner, case.name), case)
+                if _WORST_LAST.index(case.status) > _WORST_LAST.index(earlier.status):
+                    cases[case.owner, case.name] = case
+    except (OSError, GateError, ValueError, RecursionError, LookupError, TypeError, AttributeError):
         return None
+    return Result(list(cases.values()), files=1)
 
 
 def _cases(test_file: Any) -> Iterator[Case]:
-    path, has_failures = str(test_file["name"]), False
+    path, has_failures = _text(test_file["name"]), False
     for test in test_file["assertionResults"]:
-        name = " > ".join([*test["ancestorTitles"], test["title"]])
+        name = _text(" > ".join([*test["ancestorTitles"], test["title"]]))
         if test["status"] == "failed":
             has_failures = True
-            trace = "\n".join(test["failureMessages"])
-            line = re.search(rf"{re.escape(path)}:([0-9]{{1,9}})", trace)
-            yield Case(path, name, FAILED, path, int(line[1]) if line else 0, _summary(trace))
+            trace = _text("\n".join(test["failureMessages"])[:_TRACE_KEPT])
+            line = _LINE_NUMBER.match(trace.partition(f"{path}:")[2])
+            yield Case(path, name, FAILED, path, int(line[0]) if line else 0, _summary(trace.splitlines()))
         else:
             yield Case(path, name, PASSED if test["status"] == "passed" else SKIPPED, path)
     if test_file["status"] == "failed" and not has_failures:
-        yield Case(path, WHOLE_FILE, FAILED, path, 0, _summary(test_file["message"]))
+        lines = _text(test_file["message"][:_TRACE_KEPT]).splitlines()
+        # Jest puts a page of advice above a syntax error.
+        errors = [line for line in lines if _NAMES_AN_ERROR.match(line.strip())]
+        yield Case(path, WHOLE_FILE, FAILED, path, 0, _summary(errors or lines))
 
 
-def _summary(trace: str) -> str:
+def _text(value: str) -> str:
+    """A JavaScript string may hold half of a surrogate pair, which cannot be written out."""
+    return without_terminal_codes(value).encode(errors="replace").decode()
+
+
+def _summary(lines: list[str]) -> str:
     """The lines before the stack, which hold what was expected and what was received."""
-    text = _COLOUR.sub("", trace).partition("\n    at ")[0]
-    return " ".join(text.split())[:200]
+    words: list[str] = []
+    for line in lines:
+        if line.startswith(" ") and line.lstrip().startswith("at "):
+            break
+        words += line.split()
+    return " ".join(words)[:LONGEST_MESSAGE]

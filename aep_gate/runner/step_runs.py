@@ -120,8 +120,7 @@ def _from_its_output(
         return None
     from aep_gate.formats.lint_lines import read_lint_lines
 
-    findings = read_lint_lines(lines, lambda path: os.path.isfile(os.path.join(folder, path)))
-    return Result(errors=len(findings), findings=findings) if findings else None
+    return read_lint_lines(lines, lambda path: os.path.isfile(os.path.join(folder, path)))
 
 
 def _read_output(run: Run, form: str, pattern: str, written: Sequence[str], site: Site, *, was_there: bool) -> None:
