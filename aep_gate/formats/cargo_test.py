@@ -44,6 +44,7 @@ class _Run:
         """Whether its tests have ended, and what they printed is being shown."""
         self.messages: dict[str, list[str]] = {}
         self._message: list[str] | None = None
+        self._shows_a_failure = False
         self._failing = ""
         self._listed: set[str] = set()
         """The names in the list of failures, if that is what was printed last."""
@@ -57,6 +58,7 @@ class _Run:
             self._read_the_report(line)
         elif test := _TEST.fullmatch(line):
             self.results[test[1].rstrip()] = test[2] or ""
+            self._shows_a_failure |= test[2] == "FAILED"
 
     def _read_the_report(self, line: str) -> None:
         if line.startswith("    ") and line[4:] in self.results:
@@ -74,11 +76,14 @@ class _Run:
         elif line and self._message is not None and len(self._message) < _MESSAGE_LINES:
             self._message.append(line.strip())
 
+    def ends_with(self, passed: int, failed: int, ignored: int) -> bool:
+        """Whether a summary is this run's own, which follows the list of its failures."""
+        follows_the_list = len(self._listed) == failed if failed else not self._shows_a_failure
+        return follows_the_list and passed + failed + ignored == self._announced
+
     def statuses(self, passed: int, failed: int, ignored: int) -> dict[str, str] | None:
-        """None if the summary with these counts is not this run's."""
+        """None if they do not add up to the summary."""
         listed = self._listed if failed else set()
-        if passed + failed + ignored != self._announced or len(listed) != failed:
-            return None
         names = list(self.results)
         if len(names) > self._announced:
             # trybuild and its like print a line of the same form for each file that they compile.
@@ -133,9 +138,10 @@ class _Reader:
 
     def _read_summary(self, passed: int, failed: int, ignored: int) -> None:
         run = self._run
-        statuses = run.statuses(passed, failed, ignored) if run else None
-        if run and statuses is not None:
-            self._statuses.update(statuses)
+        if run and run.ends_with(passed, failed, ignored):
+            statuses = run.statuses(passed, failed, ignored)
+            self.adds_up &= statuses is not None
+            self._statuses.update(statuses or {})
             self._messages.update(run.messages)
             self._run = None
         elif run and run.is_reporting:

@@ -32,14 +32,14 @@ OTHER_FORMATS = (
     ),
     OtherFormat(
         "a CTRF report",
-        r'(?s)\A\{.*("reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"(tool|summary|tests)")',
+        r'(?s)\A\{.*("reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"(tool|summary|tests|environment|extra)")',
         "For JUnit XML, use the runner's own reporter: `pytest --junitxml=FILE`, `jest --reporters=jest-junit`, "
         "`--reporter=junit` for vitest and Playwright, or `mocha --reporter=xunit`",
     ),
     OtherFormat("an Istanbul JSON report", r'(?s)\A\{.*"statementMap"\s*:', f"For LCOV, use {_ISTANBUL}"),
     OtherFormat(
         "an Istanbul JSON summary",
-        r'(?s)\A\{.*"(lines|statements)"\s*:\s*\{\s*"total"\s*:',
+        r'(?s)\A\{.*"(lines|statements)"\s*:\s*\{\s*"(total|covered|skipped|pct)"\s*:',
         f"For LCOV, use {_ISTANBUL}",
     ),
     OtherFormat(

@@ -117,6 +117,7 @@ OTHERS = [
     ("coverage", '<coverage generated="1">\n <project/></coverage>', "Clover.*--coverage-cobertura"),
     ("coverage", '{"/a.js": {"path": "/a.js", "statementMap": {}}}', "Istanbul JSON report.*--coverage.reporter=lcov"),
     ("coverage", '{"total": {"lines": {"total": 14}}}', "Istanbul JSON summary.*--reporter=lcov"),
+    ("coverage", '{"a.js": {"statements": {"pct": 50, "total": 2}}}', "Istanbul JSON summary"),
     ("coverage", '{"meta": {"format": 3, "branch_coverage": false}}', "coverage.py.*coverage xml"),
     ("coverage", b"\x01\xc0\xc0\x10\x07\x10\x00\x04", "JaCoCo's binary.*jacoco:report"),
 ]
