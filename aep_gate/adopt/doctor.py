@@ -8,7 +8,6 @@ from aep_gate.adopt.diagnosis import Diagnosis, Level
 from aep_gate.adopt.gaps import gaps
 from aep_gate.adopt.origin import PLACEHOLDER
 from aep_gate.adopt.programs import missing_programs
-from aep_gate.adopt.survey import Survey
 from aep_gate.documents.key_files import signer_problems
 from aep_gate.documents.no_effect import warnings_for
 from aep_gate.documents.project import HOME, SIGNERS, Project
@@ -19,6 +18,7 @@ from aep_gate.gate.plans import plans_of_any_change
 from aep_gate.gate.project_files import open_project
 from aep_gate.gate.selection import select, workflows_with_checks
 from aep_gate.git.repository import Repository
+from aep_gate.languages.survey import Survey
 from aep_gate.report.summary import count, first
 from aep_gate.verdict import errors
 

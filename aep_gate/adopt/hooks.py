@@ -6,12 +6,12 @@ import re
 import tomllib
 from typing import Any, NamedTuple
 
-from aep_gate.adopt.survey import Survey, table
 from aep_gate.documents.yaml_errors import YamlError
 from aep_gate.documents.yaml_reader import read_yaml
 from aep_gate.errors import GateError
 from aep_gate.git import setup
 from aep_gate.git.repository import Repository
+from aep_gate.languages.survey import Survey, table
 
 CONFIG = ".pre-commit-config.yaml"
 """The only one that pre-commit reads, unless it is told otherwise."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from aep_gate.adopt.survey import Survey
 from aep_gate.documents.patterns import matcher
 from aep_gate.gate.pipelines import CALLS_THE_GATE, may_run_the_gate
+from aep_gate.languages.survey import Survey
 
 WORKFLOW = ".github/workflows/aep-gate.yml"
 _OWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 from aep_gate.adopt.diagnosis import Diagnosis, Level
-from aep_gate.adopt.survey import Survey
 from aep_gate.adopt.texts import INSTRUCTION_FILES
 from aep_gate.changes.other_files import is_lock_file
 from aep_gate.documents.identifiers import split_ref
@@ -15,6 +14,7 @@ from aep_gate.documents.rulebook import Rulebook
 from aep_gate.documents.work import Tasks
 from aep_gate.gate.floors import floors
 from aep_gate.gate.plans import WORK_PLAN_PRINCIPLE
+from aep_gate.languages.survey import Survey
 from aep_gate.report.summary import first
 
 _CHECKS_PASS = "checks-pass"

@@ -13,7 +13,6 @@ from aep_gate.adopt.hooks import HookConfig
 from aep_gate.adopt.origin import PLACEHOLDER, Origin
 from aep_gate.adopt.programs import missing_programs
 from aep_gate.adopt.step_edits import with_test_command
-from aep_gate.adopt.survey import Stack, Survey
 from aep_gate.documents.config import DEFAULT_PROFILE
 from aep_gate.documents.key_files import lists_key, plain_text
 from aep_gate.documents.project import HOME, SIGNERS, Project
@@ -24,6 +23,7 @@ from aep_gate.gate.rules_source import project_at
 from aep_gate.gate.selection import step_maps
 from aep_gate.git import setup
 from aep_gate.git.repository import Repository
+from aep_gate.languages.survey import Stack, Survey
 
 GATE = f"{HOME}/gate.yaml"
 STEP_MAP = f"{HOME}/drivers/checks.yaml"

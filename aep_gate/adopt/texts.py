@@ -9,7 +9,7 @@ import yaml
 
 from aep_gate import builtin
 from aep_gate.adopt.origin import Origin
-from aep_gate.adopt.survey import JobStep, Stack
+from aep_gate.languages.survey import JobStep, Stack
 
 INSTRUCTION_FILES = (
     # Where the file system ignores case, an agent that asks for CLAUDE.md gets claude.md.

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from aep_gate.adopt.survey import Survey
 from aep_gate.adopt.task_files import task_files, write_new
 from aep_gate.cli import options, output
 from aep_gate.documents.files import Folder
@@ -10,6 +9,7 @@ from aep_gate.documents.project import Project
 from aep_gate.gate.local_rules import project_root
 from aep_gate.gate.project_files import open_project
 from aep_gate.git.repository import Repository
+from aep_gate.languages.survey import Survey
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 if TYPE_CHECKING:
+    from aep_gate.languages.survey import Stack, Survey
     from aep_gate.languages.syntax.faults import Planter
     from aep_gate.languages.syntax.source import Source
     from aep_gate.languages.syntax.test_units import TestReader
@@ -64,6 +65,10 @@ class Language:
         raise NotImplementedError
 
     def test_reader(self, source: "Source") -> "TestReader":
+        raise NotImplementedError
+
+    def stack(self, survey: "Survey") -> "Stack | None":
+        """What `init` writes for a repository. None if it has no project in this language."""
         raise NotImplementedError
 
     def runners(self) -> "Sequence[TestRunner]":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from aep_gate.languages.language import Language
 
 if TYPE_CHECKING:
+    from aep_gate.languages.survey import Stack, Survey
     from aep_gate.languages.syntax.faults import Planter
     from aep_gate.languages.syntax.source import Source
     from aep_gate.languages.syntax.test_units import TestReader
@@ -38,6 +39,11 @@ class Go(Language):
         from aep_gate.languages.go.test_reader import GoTestReader
 
         return GoTestReader(source)
+
+    def stack(self, survey: "Survey") -> "Stack | None":
+        from aep_gate.languages.go.stack import detect
+
+        return detect(survey)
 
     def runners(self) -> "Sequence[TestRunner]":
         from aep_gate.languages.go.runners import GoTest

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from aep_gate.languages.language import Language, Restored
 
 if TYPE_CHECKING:
+    from aep_gate.languages.survey import Stack, Survey
     from aep_gate.languages.syntax.faults import Planter
     from aep_gate.languages.syntax.source import Source
     from aep_gate.languages.syntax.test_units import TestReader
@@ -40,6 +41,11 @@ class Java(Language):
         from aep_gate.languages.java.test_reader import JavaTestReader
 
         return JavaTestReader(source)
+
+    def stack(self, survey: "Survey") -> "Stack | None":
+        from aep_gate.languages.java.stack import detect
+
+        return detect(survey)
 
     def runners(self) -> "Sequence[TestRunner]":
         from aep_gate.languages.java.runners import Maven

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from aep_gate.languages.language import Language, Restored
 
 if TYPE_CHECKING:
+    from aep_gate.languages.survey import Stack, Survey
     from aep_gate.languages.syntax.faults import Planter
     from aep_gate.languages.syntax.source import Source
     from aep_gate.languages.syntax.test_units import TestReader
@@ -45,6 +46,11 @@ class Python(Language):
         from aep_gate.languages.python.test_reader import PythonTestReader
 
         return PythonTestReader(source)
+
+    def stack(self, survey: "Survey") -> "Stack | None":
+        from aep_gate.languages.python.stack import detect
+
+        return detect(survey)
 
     def runners(self) -> "Sequence[TestRunner]":
         from aep_gate.languages.python.runners import Pytest, Unittest

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from aep_gate.adopt.survey import CHANGED_TESTS, RUN_DIRECTORY, JobStep, Stack, Survey, Tool, table
+from aep_gate.languages.survey import CHANGED_TESTS, RUN_DIRECTORY, JobStep, Stack, Survey, Tool, table
 
 _SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml")
 _MANIFESTS = (*_SETTINGS, "setup.py", "requirements.txt")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
-from aep_gate.adopt.survey import CHANGED_TESTS, RUN_DIRECTORY, JobStep, Stack, Survey, Tool, table
+from aep_gate.languages.survey import CHANGED_TESTS, RUN_DIRECTORY, JobStep, Stack, Survey, Tool, table
 
 # A script's words keep their quotes, so that a shell still reads them as the project meant.
 _WORD = re.compile(r"""&&|(?:[^\s"'&]|&(?!&)|"[^"]*"|'[^']*')+""")
