@@ -53,6 +53,9 @@ class TestReader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.units = list(self._units(source.shape.children, ()))
+        self._surroundings = [unit for unit in self.units if unit.role is not Role.TEST]
+        self._helpers = {unit.name: unit for unit in self.units if unit.role is Role.DEFINITION}
+        self._hooks = [unit for unit in self._helpers.values() if self.hooks.fullmatch(unit.name)]
 
     @property
     def tests(self) -> list[Unit]:
@@ -92,14 +95,26 @@ class TestReader:
 
     def names_used_by(self, tests: Sequence[Unit]) -> set[str]:
         """The identifiers in some tests, and in the helpers and tables of this file that they use."""
-        helpers = {unit.name: unit for unit in self.units if unit.role is Role.DEFINITION}
-        pending = [*tests, *(unit for unit in helpers.values() if self.hooks.fullmatch(unit.name))]
+        pending = [*tests, *self._hooks]
         found: set[str] = set()
         while pending:
             new = pending.pop().shape.names() - found
             found |= new
-            pending += [helpers[name] for name in new if name in helpers]
+            pending += [self._helpers[name] for name in new if name in self._helpers]
         return found
+
+    def with_all_it_needs(self, test: Unit) -> frozenset[Key]:
+        """Equal for two tests that differ only in their names and their places, and so catch the same faults."""
+        used = self.names_used_by([test])
+        keys = {test.body}
+        for unit in self._surroundings:
+            is_used = unit.name in used or (unit.role is Role.IMPORT and not used.isdisjoint(unit.shape.names()))
+            if unit.role is Role.GROUP:
+                if test.scope[: len(unit.scope) + 1] == (*unit.scope, unit.name):
+                    keys.add(unit.body)
+            elif is_used or unit.role is Role.OTHER or self.hooks.fullmatch(unit.name):
+                keys.add(unit.shape.key)
+        return frozenset(keys)
 
 
 def _without(shape: Shape, inner: Shape) -> Shape:
@@ -119,6 +134,8 @@ class TestEdits(NamedTuple):
     """The names whose meaning changed. None if something changed that may act on a test without being named."""
     extends_helpers: bool
     may_reach_other_tests: bool
+    sharing_a_variable: list[Unit]
+    """The old tests that use a variable of the file which a new test uses too, and may change."""
 
 
 def compare(old: TestReader | None, new: TestReader | None) -> TestEdits:
@@ -152,7 +169,21 @@ def compare(old: TestReader | None, new: TestReader | None) -> TestEdits:
         changed_helpers=None if surroundings_changed else _changed_helpers(before, lost, gained),
         extends_helpers=any(unit.role is not Role.TEST for unit in extended),
         may_reach_other_tests=reaches_out,
+        sharing_a_variable=_sharing_a_variable(old, gained),
     )
+
+
+def _sharing_a_variable(old: TestReader | None, gained: Sequence[Unit]) -> list[Unit]:
+    if old is None:
+        return []
+    used = {name for unit in gained for name in unit.shape.names()}
+    shared = set()
+    for unit in old.units:
+        is_a_variable = any(shape.kind in old.source.value_kinds for shape in (unit.shape, *unit.shape.children))
+        # In CommonJS, an import looks like any other variable.
+        if unit.role is Role.DEFINITION and unit.name in used and is_a_variable and "require" not in unit.shape.names():
+            shared.add(unit.name)
+    return [test for test in old.tests if shared and not shared.isdisjoint(old.names_used_by([test]))]
 
 
 def _surroundings_changed(
@@ -180,6 +211,9 @@ def _affected(old: TestReader | None, lost: Sequence[Unit], gained: Sequence[Uni
     """The old tests that were changed, or that use a name whose meaning was."""
     if old is None:
         return []
+    # An import of every name may hide any name that a test uses.
+    if any(unit.role is Role.IMPORT and unit.name.rstrip(";").endswith("*") for unit in gained):
+        return old.tests
     renamed = {unit.name for unit in (*lost, *gained) if unit.role in (Role.DEFINITION, Role.IMPORT)}
     # In Python and Ruby, a second test of one name replaces the first.
     replaced = {(unit.name, unit.scope) for unit in (*lost, *gained) if unit.role is Role.TEST}
