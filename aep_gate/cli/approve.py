@@ -1,6 +1,6 @@
 """`aep-gate approve`"""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from aep_gate.cli import signing
 from aep_gate.gate import to_sign
@@ -10,6 +10,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--approval", metavar="ID", help="grant this named approval, and not an approval of the change")
     what.add_argument("--artifact", metavar="ID", help="approve this artifact's content alone")
+    parser.add_argument(
+        "--commit", action=BooleanOptionalAction, help="commit the record (default: if `self_approval` lists you)"
+    )
     signing.add_arguments(parser)
 
 
@@ -19,4 +22,4 @@ def run(arguments: Namespace) -> int:
         draft = to_sign.artifact_approval(proposal, arguments.artifact)
     else:
         draft = to_sign.approval(proposal, arguments.approval)
-    return signing.write_record(arguments, proposal, draft)
+    return signing.write_record(arguments, proposal, draft, commit=arguments.commit)
