@@ -1,5 +1,6 @@
 """`doctor`: what is wrong with a set-up, as it lies on disk."""
 
+import os
 import posixpath
 from collections.abc import Iterator
 
@@ -8,6 +9,8 @@ from aep_gate.adopt.diagnosis import Diagnosis, Level
 from aep_gate.adopt.gaps import gaps
 from aep_gate.adopt.origin import PLACEHOLDER
 from aep_gate.adopt.programs import missing_programs
+from aep_gate.adopt.step_places import misplaced
+from aep_gate.changes.step_files import Command
 from aep_gate.documents.key_files import signer_problems
 from aep_gate.documents.no_effect import warnings_for
 from aep_gate.documents.project import HOME, SIGNERS, Project
@@ -20,6 +23,7 @@ from aep_gate.gate.selection import select, workflows_with_checks
 from aep_gate.git.repository import Repository
 from aep_gate.languages.survey import Survey
 from aep_gate.report.summary import count, first
+from aep_gate.runner.checks import Selection
 from aep_gate.verdict import errors
 
 
@@ -65,7 +69,9 @@ def _rules(repository: Repository, project: Project, survey: Survey) -> Iterator
     plans = of_floors + of_tasks
     profiles = dict.fromkeys(plan.profile.id for plan in plans)
     yield Diagnosis("rules", Level.OK, f"the rules are valid, and use {', '.join(profiles)}")
-    yield from _programs(_commands(project, plans, survey), repository.root)
+    selection = select(project, workflows_with_checks(plans))
+    yield from _programs(_commands(project, selection, survey, repository.root), repository.root)
+    yield from misplaced(repository, project, survey, selection.on_head)
     # A task may have been finished long ago, so what only a task lacks is a warning.
     levelled = [(plan, Level.ERROR) for plan in of_floors] + [(plan, Level.WARNING) for plan in of_tasks]
     yield from _satisfiable(project, levelled)
@@ -76,14 +82,17 @@ def _plans_of_tasks(project: Project) -> list[Plan]:
     return [resolve(project.book, parsed.require(), parsed.source) for parsed in map(tasks.read, tasks.paths)]
 
 
-def _commands(project: Project, plans: list[Plan], survey: Survey) -> list[tuple[str, ...]]:
-    """What the gate would start to judge these plans."""
-    selection = select(project, workflows_with_checks(plans))
-    commands = [check.step.run for check in (*selection.on_head, *selection.on_red)]
+def _commands(project: Project, selection: Selection, survey: Survey, root: str) -> list[Command]:
+    """What the gate would start, as far as it can be looked for."""
+    commands = []
+    for step in (check.step for check in (*selection.on_head, *selection.on_red)):
+        # What a sparse checkout leaves out is there when the checks run.
+        is_left_out = posixpath.normpath(posixpath.join(step.cwd, step.run[0])) in survey.left_out
+        if not is_left_out and os.path.isdir(os.path.join(root, step.cwd)):
+            commands.append(Command(step.cwd, step.run))
     if project.tree.under(SIGNERS):
-        commands.append(("ssh-keygen",))
-    # A committed script that a sparse checkout leaves out is there when the checks run.
-    return [words for words in dict.fromkeys(commands) if posixpath.normpath(words[0]) not in survey.left_out]
+        commands.append(Command("", ("ssh-keygen",)))
+    return list(dict.fromkeys(commands))
 
 
 def _satisfiable(project: Project, plans: list[tuple[Plan, Level]]) -> Iterator[Diagnosis]:
@@ -111,7 +120,7 @@ def _warnings(project: Project) -> Iterator[Diagnosis]:
             yield Diagnosis("rules", level, f"{problem.path}:{problem.line}: {problem.message}", problem.hint)
 
 
-def _programs(commands: list[tuple[str, ...]], root: str) -> Iterator[Diagnosis]:
+def _programs(commands: list[Command], root: str) -> Iterator[Diagnosis]:
     missing = list(dict.fromkeys(missing_programs(commands, root)))
     for program in missing:
         yield Diagnosis(

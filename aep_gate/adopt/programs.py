@@ -1,11 +1,14 @@
 """Whether the programs that the checks run are installed."""
 
 import os
+import posixpath
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile
 
+from aep_gate.changes.step_files import Command
 from aep_gate.documents.step_map import PLACEHOLDER
+from aep_gate.languages.test_runner import HANDS_OVER
 from aep_gate.runner.environment import step_environment
 from aep_gate.runner.process import run_command
 
@@ -13,31 +16,37 @@ _FIND_MODULE = "import importlib.util, sys; sys.exit(importlib.util.find_spec(sy
 _SECONDS = 20
 
 
-def missing_programs(commands: Sequence[Sequence[str]], root: str) -> Iterator[str]:
-    """The programs, and Python modules, that a step would not find. No step is run."""
+def missing_programs(commands: Iterable[Command], root: str) -> Iterator[str]:
+    """The programs, and Python modules, that a step would not find from its folder. No step is run."""
     environment = step_environment()
-    for words in map(_without_env, commands):
+    for folder, command in commands:
+        words = _started_by(command)
         program = words[0]
         if PLACEHOLDER.search(program) or program.startswith("-"):
             continue
-        path = os.path.join(root, program) if "/" in program else program
+        name = path = program
+        if "/" in program:
+            name = posixpath.normpath(posixpath.join(folder, program)) if folder else program
+            path = os.path.join(root, name)
         if not shutil.which(path, path=environment.get("PATH")):
-            yield program
-        elif module := _python_module(words):
-            found = run_command((program, "-c", _FIND_MODULE, module), root, environment, _SECONDS)
-            if found.status != 0:
-                yield f"{program} -m {module}"
+            yield name
+        elif module := _missing_module(words, os.path.join(root, folder), environment):
+            yield f"{name} -m {module}"
 
 
-def _without_env(words: Sequence[str]) -> Sequence[str]:
-    """`env A=1 pytest` starts `pytest`."""
+def _started_by(words: Sequence[str]) -> Sequence[str]:
+    """`env A=1 pytest` starts `pytest`, and so does a line of shell that hands over to it."""
+    if len(words) > 4 and words[2].endswith(HANDS_OVER):
+        words = words[4:]
     if words[0] != "env":
         return words
     return list(dropwhile(lambda word: "=" in word, words[1:])) or words
 
 
-def _python_module(words: Sequence[str]) -> str:
-    """The top-level module that `python -m` would run, if that is the command."""
-    if os.path.basename(words[0]).startswith("python") and len(words) > 2 and words[1] == "-m":
-        return words[2].partition(".")[0]
-    return ""
+def _missing_module(words: Sequence[str], folder: str, environment: Mapping[str, str]) -> str:
+    """The top-level module that `python -m` would run, if that is the command and it is not installed."""
+    if not os.path.basename(words[0]).startswith("python") or len(words) < 3 or words[1] != "-m":
+        return ""
+    module = words[2].partition(".")[0]
+    found = run_command((words[0], "-c", _FIND_MODULE, module), folder, environment, _SECONDS)
+    return module if found.status != 0 else ""

@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
 
 from aep_gate.adopt import hooks, pipelines, stacks, texts
+from aep_gate.adopt.adoption import Action, Adoption, Edit, Options
 from aep_gate.adopt.hook_edits import with_entry
 from aep_gate.adopt.hooks import HookConfig
 from aep_gate.adopt.origin import PLACEHOLDER, Origin
 from aep_gate.adopt.programs import missing_programs
+from aep_gate.adopt.signers import add_signers
+from aep_gate.adopt.solo import allow_self_approval
 from aep_gate.adopt.step_edits import with_test_command
+from aep_gate.changes.step_files import Command
 from aep_gate.documents.config import DEFAULT_PROFILE
-from aep_gate.documents.key_files import lists_key, plain_text
 from aep_gate.documents.project import HOME, SIGNERS, Project
 from aep_gate.documents.source import suggest
 from aep_gate.errors import GateError
@@ -29,50 +29,16 @@ GATE = f"{HOME}/gate.yaml"
 STEP_MAP = f"{HOME}/drivers/checks.yaml"
 
 
-class Options(NamedTuple):
-    """What the user gave `init`."""
-
-    profile: str | None
-    signer: str | None
-    """A line for `allowed_signers`."""
-    origin: Origin | None
-    test_command: tuple[str, ...]
-
-
-class Action(StrEnum):
-    CREATED = "created"
-    UPDATED = "updated"
-    KEPT = "kept"
-
-
-class Edit(NamedTuple):
-    path: str
-    action: Action
-    content: bytes = b""
-
-
-@dataclass
-class Adoption:
-    tools: list[str] = field(default_factory=list)
-    edits: list[Edit] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    steps: list[str] = field(default_factory=list)
-    """What is left for a person to do."""
-
-    @property
-    def to_write(self) -> list[Edit]:
-        return [edit for edit in self.edits if edit.action is not Action.KEPT]
-
-
 def adopt(repository: Repository, options: Options) -> Adoption:
     survey = Survey.of(repository)
     project = open_project(survey.tree, repository.root)
     found = stacks.detect(survey, options.test_command)
-    adoption = Adoption([tool.name for stack in found for tool in stack.tools])
+    adoption = Adoption(list(dict.fromkeys(tool.name for stack in found for tool in stack.tools)))
     _add_config(adoption, repository, project, options.profile)
     _add_step_map(adoption, repository, project, found, options.test_command)
-    if options.signer:
-        _add_signer(adoption, survey, options.signer)
+    add_signers(adoption, survey, options)
+    if options.own_signer:
+        allow_self_approval(adoption, survey, options.own_signer)
     _add_hooks(adoption, repository, survey, options.origin)
     running = _add_workflow(adoption, repository, survey, found, options.origin)
     adoption.steps += _last_steps(adoption, repository, survey, running)
@@ -116,26 +82,11 @@ def _add_step_map(
         text = texts.step_map(project.config.checks or "checks", found)
         adoption.edits.append(Edit(STEP_MAP, Action.CREATED, text.encode()))
         adoption.notes += [stack.note for stack in found if stack.note]
-        commands = [tool.run for stack in found for tool in stack.tools]
-        if missing := list(missing_programs(commands, repository.root)):
+        commands = [Command(tool.cwd, tool.run) for stack in found for tool in stack.tools]
+        if missing := list(dict.fromkeys(missing_programs(commands, repository.root))):
             adoption.steps.append(f"Install what the checks run, or activate its environment: {', '.join(missing)}")
     else:
         adoption.steps.append("No test runner was found. Name yours: aep-gate init --test-command 'make check'")
-
-
-def _add_signer(adoption: Adoption, survey: Survey, line: str) -> None:
-    name, _, key = line.split()
-    before = survey.tree.read(SIGNERS)
-    if lists_key(before or b"", key):
-        adoption.edits.append(Edit(SIGNERS, Action.KEPT))
-        return
-    start = plain_text(before or b"").encode()
-    if start and not start.endswith(b"\n"):
-        start += b"\n"
-    adoption.edits.append(
-        Edit(SIGNERS, Action.CREATED if before is None else Action.UPDATED, start + f"{line}\n".encode())
-    )
-    adoption.notes.append(f"{name} may sign for others' changes. For their own, list them under `self_approval`.")
 
 
 def _add_hooks(adoption: Adoption, repository: Repository, survey: Survey, origin: Origin | None) -> None:
@@ -210,11 +161,14 @@ def _last_steps(adoption: Adoption, repository: Repository, survey: Survey, runn
     if written:
         yield "Commit these files on a branch, and run `aep-gate check`. A check that fails now blocks every change."
     default = repository.default_branch()
-    if STEP_MAP in written and default and project_at(repository, default.commit).exists:
-        yield f"The checks run once an administrator or a signer approves that branch, since {default.name} has rules."
+    if default and {STEP_MAP, SIGNERS}.intersection(written) and project_at(repository, default.commit).exists:
+        what = "The checks run" if STEP_MAP in written else "The new signer counts"
+        yield f"{what} once an administrator or a signer approves that branch, since {default.name} has rules."
     if any(path.startswith(".github/") for path in running):
         yield "In the default branch's protection rules, require the status `aep-gate`."
     if running and (unowned := pipelines.unowned(survey, running)):
         yield f"Keep a pull request from changing its own gate: {pipelines.how_to_protect(survey, unowned)}."
     if written:
         yield "See what is still missing, such as a check that the profile needs: aep-gate doctor"
+    if written and repository.head:
+        yield "See how these rules would have judged the last merged changes: aep-gate backtest"

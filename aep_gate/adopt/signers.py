@@ -1,10 +1,14 @@
-"""A line of `allowed_signers`, from a public key."""
+"""Lines of `allowed_signers`, from public keys."""
 
 import os
 import re
 
+from aep_gate.adopt.adoption import Action, Adoption, Edit, Options
 from aep_gate.documents.files import read_file
+from aep_gate.documents.key_files import lists_key, plain_text
+from aep_gate.documents.project import SIGNERS
 from aep_gate.errors import GateError
+from aep_gate.languages.survey import Survey
 from aep_gate.signing.ssh_keygen import ssh_keygen
 
 _PUBLIC_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+)[ \t]+([A-Za-z0-9+/=]+)[ \t]*(.*)")
@@ -27,6 +31,35 @@ def signer_line(key: str, principal: str | None, own_email: str) -> str:
     if not re.fullmatch(r"[\w.+@-]+", name):
         raise GateError(f"the signer needs a plain name, not `{name}`", "give their commits' e-mail address with --as")
     return f"{name} {key_type} {key_text}"
+
+
+def add_signers(adoption: Adoption, survey: Survey, options: Options) -> None:
+    if not options.signer and not options.own_signer:
+        return
+    before = survey.tree.read(SIGNERS)
+    lines = []
+    if options.own_signer and not _lists_signer(before or b"", options.own_signer):
+        lines.append(options.own_signer)
+    if options.signer and options.signer != options.own_signer:
+        name, _, key = options.signer.split()
+        if not lists_key(before or b"", key):
+            lines.append(options.signer)
+            note = f"{name} may sign for others' changes. For their own, list them under `self_approval`."
+            adoption.notes.append(note)
+    if not lines:
+        adoption.edits.append(Edit(SIGNERS, Action.KEPT))
+        return
+    text = "".join(f"{line}\n" for line in (*plain_text(before or b"").splitlines(), *lines))
+    adoption.edits.append(Edit(SIGNERS, Action.CREATED if before is None else Action.UPDATED, text.encode()))
+
+
+def _lists_signer(allowed_signers: bytes, line: str) -> bool:
+    """Whether a usable line already has this line's key under its name."""
+    name, _, key = line.split()
+    for listed in plain_text(allowed_signers).splitlines():
+        if lists_key(listed.encode(), key) and name in listed.split()[0].strip('"').split(","):
+            return True
+    return False
 
 
 def _is_a_key(text: str) -> bool:

@@ -80,7 +80,7 @@ def _other_steps(step_map: StepMap) -> list[Step]:
 
 
 def _edited(source: Source, units: list[Place], kept: Place, command: Sequence[str]) -> bytes:
-    yaml = _round_trip()
+    yaml = round_trip()
     document = yaml.load(source.data)
     states = document["states"]
     for state, index in reversed(units):
@@ -104,7 +104,7 @@ def _runs_unit_tests(step: Step) -> bool:
     return evidence is not None and evidence.kind == "test_result" and evidence.suite in (None, "unit")
 
 
-def _round_trip() -> YAML:
+def round_trip() -> YAML:
     yaml = YAML()
     yaml.preserve_quotes = True
     yaml.width = sys.maxsize

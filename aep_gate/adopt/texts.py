@@ -9,7 +9,7 @@ import yaml
 
 from aep_gate import builtin
 from aep_gate.adopt.origin import Origin
-from aep_gate.languages.survey import JobStep, Stack
+from aep_gate.languages.survey import JobStep, Stack, Tool
 
 INSTRUCTION_FILES = (
     # Where the file system ignores case, an agent that asks for CLAUDE.md gets claude.md.
@@ -33,7 +33,7 @@ def _dump(value: object, *, flow: bool = False) -> str:
     return text.removesuffix("...\n").rstrip()
 
 
-def gate_config(settings: Mapping[str, str], prose_profile: str) -> str:
+def gate_config(settings: Mapping[str, object], prose_profile: str) -> str:
     exclusions = ", ".join(f'"!{pattern}"' for pattern in INSTRUCTION_FILES)
     indent = " " * 12
     lines = textwrap.fill(exclusions, 116, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
@@ -48,23 +48,29 @@ def step_map(name: str, stacks: Sequence[Stack]) -> str:
 def _states(stacks: Sequence[Stack]) -> Iterator[str]:
     unit = {"kind": "test_result", "suite": "unit", "verifier": "test-runner"}
     analysis = {"kind": "static_analysis", "verifier": "static-analyzer"}
-    runners = [stack.tests for stack in stacks if stack.tests]
-    # With several runners, each would be handed the other languages' files too.
-    if len(runners) == 1 and runners[0].narrowed:
+    runners = [tool for stack in stacks for tool in stack.tests]
+    # Once there is a step here, the gate replays no other, so every runner is listed.
+    if any(runner.narrowed for runner in runners):
         yield "  establish_verifiers:\n    steps:"
-        yield from _step(runners[0].narrowed, **unit, junit=runners[0].report)
+        for runner in runners:
+            narrowed = runner._replace(run=runner.narrowed, report="") if runner.narrowed else runner
+            yield from _step(narrowed, **unit, junit=narrowed.report)
     yield "  verify:\n    steps:"
     for runner in runners:
-        yield from _step(runner.run, **unit, junit=runner.report)
+        yield from _step(runner, **unit, junit=runner.report)
     for stack in stacks:
         for linter in stack.linters:
-            yield from _step(linter.run, **analysis, tool=linter.name, sarif=linter.report)
+            yield from _step(linter, **analysis, tool=linter.name, sarif=linter.report)
 
 
-def _step(run: Sequence[str], **evidence: str) -> Iterator[str]:
+def _step(step: Tool, /, **evidence: str) -> Iterator[str]:
     given = {key: value for key, value in evidence.items() if value}
     yield "      - kind: command"
-    yield f"        run: {_dump(list(run), flow=True)}"
+    if step.cwd:
+        yield f"        cwd: {_dump(step.cwd)}"
+    if step.paths:
+        yield f"        paths: {_dump(list(step.paths), flow=True)}"
+    yield f"        run: {_dump(list(step.run), flow=True)}"
     yield f"        evidence: {_dump(given, flow=True)}"
 
 
@@ -76,11 +82,16 @@ def workflow(stacks: Sequence[Stack], action: str, *, submodules: bool) -> str:
     for stack in stacks:
         steps += stack.set_up
     gate: dict[str, object] = {"uses": action}
-    if any("python-version-file" in step.get("with", ()) for step in steps):
+    if any(map(_pins_python, steps)):
         # The project's own Python comes first on PATH, and may be too old for the gate.
         gate["with"] = {"python": "/usr/bin/python3"}
     steps.append(gate)
     return _template("workflow.yml", action=action, steps=textwrap.indent(_dump(steps), " " * 6))
+
+
+def _pins_python(step: JobStep) -> bool:
+    inputs = step.get("with", {})
+    return "python-version-file" in inputs or inputs.get("python-version", "3.x") != "3.x"
 
 
 def hook_entry(origin: Origin | None) -> str:

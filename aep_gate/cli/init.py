@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aep_gate.adopt import origin
-from aep_gate.adopt.scaffold import Adoption, Options, adopt
+from aep_gate.adopt.adoption import Adoption, Options
+from aep_gate.adopt.scaffold import adopt
 from aep_gate.adopt.signers import signer_line
+from aep_gate.adopt.solo import own_signer_line
 from aep_gate.agents.install import install_hooks
 from aep_gate.agents.protocols import AGENTS
 from aep_gate.cli import options, output
@@ -30,6 +32,7 @@ def _command(line: str) -> tuple[str, ...]:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--profile", metavar="ID", help="the floor for every change (default: gate.standard)")
+    parser.add_argument("--solo", action="store_true", help="let your own git signing key approve your own changes")
     parser.add_argument("--signer", metavar="PUBKEY", help="an SSH public key, or its file, that may sign records")
     parser.add_argument(
         "--as", dest="principal", metavar="PRINCIPAL", help="whose key it is (default: its address, else user.email)"
@@ -52,7 +55,8 @@ def run(arguments: Namespace) -> int:
     repository = Repository()
     signer = signer_line(arguments.signer, arguments.principal, user_email(repository)) if arguments.signer else None
     source = origin.given(arguments.source) if arguments.source else origin.installed()
-    adoption = adopt(repository, Options(arguments.profile, signer, source, arguments.test_command))
+    own_signer = own_signer_line(repository) if arguments.solo else None
+    adoption = adopt(repository, Options(arguments.profile, signer, source, arguments.test_command, own_signer))
     for agent in arguments.agent:
         adoption.notes.append(install_hooks(Path(repository.root), agent))
     if arguments.format == "json":

@@ -1,9 +1,13 @@
 """A repository's files as `init` and `doctor` see them, and the types that describe a detected stack."""
 
 import json
+import posixpath
 import re
 import tomllib
+from bisect import bisect_left
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from aep_gate.documents.files import Folder, Tree
@@ -24,20 +28,24 @@ class Tool(NamedTuple):
     name: str
     run: tuple[str, ...]
     report: str = ""
-    """Where it writes JUnit (a test runner) or SARIF (a linter), if it can."""
+    """Where it writes JUnit (a test runner) or SARIF (a linter). A runner that the gate knows needs none."""
     narrowed: tuple[str, ...] = ()
-    """The command for the branch's own test files, if the runner takes files."""
+    """The command for the branch's own test files, where the gate cannot narrow `run` by itself."""
+    cwd: str = ""
+    paths: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    """The folders of the packages that its own depends on."""
 
 
 class Stack(NamedTuple):
-    tests: Tool | None
+    tests: tuple[Tool, ...]
     linters: tuple[Tool, ...] = ()
     set_up: tuple[JobStep, ...] = ()
     note: str = ""
 
     @property
     def tools(self) -> tuple[Tool, ...]:
-        return (self.tests, *self.linters) if self.tests else self.linters
+        return (*self.tests, *self.linters)
 
 
 class _SparseCheckout:
@@ -62,11 +70,14 @@ class _SparseCheckout:
         return False
 
 
-class Survey(NamedTuple):
+@dataclass(frozen=True)
+class Survey:
     tree: Tree
     files: Collection[str]
     left_out: Collection[str]
     """The files that a sparse checkout does not put on disk."""
+    folder: str = ""
+    """The folder that `files`, and the paths that the methods take, are relative to."""
 
     @staticmethod
     def of(repository: Repository) -> "Survey":
@@ -77,15 +88,31 @@ class Survey(NamedTuple):
             tree = _SparseCheckout(tree, repository.snapshot(repository.head), left_out)
         return Survey(tree, frozenset(project_files(repository)), left_out)
 
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self.files)
+
+    def within(self, folder: str) -> "Survey":
+        if not folder:
+            return self
+        # `0` is the character after `/`.
+        start, end = (bisect_left(self._in_order, folder + mark) for mark in "/0")
+        files = frozenset(path.removeprefix(f"{folder}/") for path in self._in_order[start:end])
+        return Survey(self.tree, files, self.left_out, posixpath.join(self.folder, folder))
+
+    def has_file_or_folder(self, path: str) -> bool:
+        path = posixpath.normpath(path)
+        return path == "." or self.has(path) or bool(self.within(path).files)
+
     def has(self, *paths: str) -> bool:
         return any(path in self.files for path in paths)
 
     def matching(self, pattern: str) -> list[str]:
-        return sorted(filter(re.compile(pattern).fullmatch, self.files))
+        return list(filter(re.compile(pattern).fullmatch, self._in_order))
 
     def text(self, *paths: str) -> str:
         """Those of the files that exist, one after the other."""
-        contents = (self.tree.read(path) or b"" for path in paths if path in self.files)
+        contents = (self.tree.read(posixpath.join(self.folder, path)) or b"" for path in paths if path in self.files)
         return "\n".join(content.decode("utf-8-sig", errors="replace") for content in contents)
 
     def settings(self, path: str) -> Any:
@@ -96,7 +123,8 @@ class Survey(NamedTuple):
         try:
             return json.loads(text) if path.endswith(".json") else tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            raise GateError(f"cannot read {path}: {error}", "repair it, then run this again") from None
+            whole_path = posixpath.join(self.folder, path)
+            raise GateError(f"cannot read {whole_path}: {error}", "repair it, then run this again") from None
 
 
 def table(value: Any, *keys: str) -> dict[str, Any]:
@@ -104,3 +132,12 @@ def table(value: Any, *keys: str) -> dict[str, Any]:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
+
+
+def items(value: Any) -> list[Any]:
+    """A list as it is. Anything else counts as empty."""
+    return value if isinstance(value, list) else []
+
+
+def strings(value: Any) -> list[str]:
+    return [str(each) for each in items(value) if isinstance(each, str)]

@@ -12,6 +12,8 @@ Words = Sequence[str]
 
 # Programs that start the program named after them, and hand it the remaining words.
 _LAUNCHER = re.compile(r"env|cross-env|python[0-9.]*|uv|poetry|pdm|pipenv|coverage|npx|pnpm|yarn|c8|nyc|xvfb-run")
+HANDS_OVER = 'exec "$@"'
+"""How the script in `sh -c SCRIPT sh PROGRAM...` ends, if it prepares something and then starts the program."""
 
 
 class Focus(NamedTuple):
@@ -43,7 +45,8 @@ class TestRunner:
         """Where this runner's program stands in a command that runs its tests."""
         for position, word in enumerate(words):
             if self.program.fullmatch(os.path.basename(word)):
-                is_launched = position == 0 or _LAUNCHER.fullmatch(os.path.basename(words[0]))
+                is_handed_over = position > 3 and words[2].endswith(HANDS_OVER)
+                is_launched = position == 0 or is_handed_over or _LAUNCHER.fullmatch(os.path.basename(words[0]))
                 return position if is_launched and self.runs_tests(words[position + 1 :]) else None
         return None
 

@@ -1,6 +1,6 @@
 import pytest
 
-from support.adoption import HOOKS, WORKFLOW, adopted, init, ungoverned
+from support.adoption import HOOKS, WORKFLOW, adopted, init, package, ungoverned
 from support.repos import CONFIG, FEATURE, STEPS, lint_step, pytest_step, run, step, step_map, task
 
 PROFILE = "id: ours\ntitle: Ours\nprotocol: adp/1\nextends: gate.docs\nprinciples: ours\n"
@@ -146,3 +146,33 @@ def test_rules_that_do_nothing_are_named(project, files, level, saying):
 def test_a_path_rule_that_matches_no_file_is_named(project):
     (found,) = findings(project(config="paths: [{match: /tests/}, {match: /Tests/}]"), "paths")
     assert "rule 2 under `paths`" in found["detail"]
+
+
+@pytest.mark.parametrize(
+    ("place", "level", "saying"),
+    [
+        ({"cwd": "test"}, "error", "runs in test, and there is no such folder"),
+        ({"cwd": "tests", "paths": ["*.py", "/test_calc.py", "!/gone/"]}, "warning", "no file matches /test_calc.py"),
+        ({"paths": ["/tests/"]}, "warning", "no test step runs for calc.py"),
+    ],
+)
+def test_a_step_in_the_wrong_place_is_named(project, place, level, saying):
+    (found,) = findings(project(files={STEPS: step_map({**pytest_step(), **place})}), "steps")
+    assert (found["level"], saying in found["detail"]) == (level, True)
+
+
+def test_a_program_is_looked_for_from_its_steps_folder(project):
+    steps = [{**lint_step(words), "cwd": "tests"} for words in (["./lint"], ["./gone"], ["python", "-m", "test_calc"])]
+    repo = project(files={STEPS: step_map(pytest_step(), *steps), "tests/lint": "#!/bin/sh\n"})
+    (repo.path / "tests/lint").chmod(0o755)
+    assert [each["detail"] for each in findings(repo, "programs")] == ["`tests/gone` cannot be found"]
+
+
+def test_a_dependency_that_is_newer_than_the_step_map_is_named(tmp_path):
+    files = package(more={"workspaces": ["a", "b"]})
+    for name in "ab":
+        files |= {**package(folder=name, more={"name": name}, test="node --test"), f"{name}/test.js": ""}
+    repo = adopted(tmp_path, files)
+    assert findings(repo, "steps") == []
+    (found,) = findings(repo.write(package("a", folder="b", more={"name": "b"}, test="node --test")), "steps")
+    assert ("unit:b" in found["detail"], found["next"]) == (True, "add /a/** to its `paths`")

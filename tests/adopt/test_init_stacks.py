@@ -1,19 +1,10 @@
-import json
-
 import pytest
 import yaml
 
-from support.adoption import PYTHON, WORKFLOW, actionlint, adopted, commands, init, needs, ungoverned
+from support.adoption import PYTHON, WORKFLOW, actionlint, adopted, commands, init, needs, package, ungoverned
 from support.repos import FEATURE, Repo
 
-PYTEST = "python -m pytest --junitxml={run_directory}/pytest.xml"
-NODE = "node --test-reporter=junit --test-reporter-destination={run_directory}/node.xml"
-BIN = "node_modules/.bin/"
 PROJECT = '[project]\nname = "calc"\n'
-
-
-def package(*installed, **scripts):
-    return {"package.json": json.dumps({"scripts": scripts, "devDependencies": dict.fromkeys(installed, "*")})}
 
 
 # Each project's files, the tools that it should be given, and a part of its workflow.
@@ -44,7 +35,7 @@ STACKS = {
     "maven": ({"pom.xml": ""}, ["maven"], "setup-java"),
     "gradle": ({"build.gradle.kts": "", "gradlew": ""}, ["gradle"], "setup-java"),
     "make": ({"Makefile": "test:\n\ttrue\n"}, ["make test"], "checkout"),
-    "two": ({**PYTHON, "setup.py": "", **package(test="mocha")}, ["pytest", "npm test"], "setup-node"),
+    "two": ({**PYTHON, "setup.py": "", **package(test="mocha")}, ["pytest", "mocha"], "setup-node"),
 }
 
 
@@ -80,42 +71,10 @@ def test_the_workflow_hears_reviews_and_keeps_no_credentials(folders):
     assert "aep-gate" not in workflow["jobs"]
 
 
-def test_two_runners_are_not_handed_each_others_files(folders):
-    assert commands(initialised(folders, "two")[0], "establish_verifiers") == []
-
-
-@pytest.mark.parametrize(
-    ("files", "whole", "narrowed"),
-    [
-        ({"pytest.ini": "[pytest]\naddopts = -q --cov=calc\n"}, PYTEST, f"{PYTEST} --no-cov"),
-        (package(test="tsc && node --test dist"), "npm test", None),
-        (package(pretest="npm run build", build="tsc", test="jest"), "npm test", None),
-        (package(test="jest && mocha"), "npm test", None),
-        (package(test="jest; mocha"), "npm test", None),
-        (package(test="npm test"), "npm test", None),
-        (package(test=""), "npm test", None),
-        (
-            package(test="npm run lint && npm run unit", lint="eslint .", unit="c8 --100 node --test"),
-            f"{BIN}c8 --100 {NODE} --test",
-            f"{NODE} --test",
-        ),
-        (
-            package(test="node --import tsx --test 'test/*.ts'"),
-            f"{NODE} --import tsx --test test/*.ts",
-            f"{NODE} --import tsx --test",
-        ),
-        (
-            package(test="cross-env TZ=UTC jest --watchAll --coverage"),
-            f"env TZ=UTC {BIN}jest --coverage --ci",
-            f"env TZ=UTC {BIN}jest --coverage=false --ci --runTestsByPath",
-        ),
-    ],
-)
-def test_the_projects_own_test_command_is_respected(tmp_path, files, whole, narrowed):
-    repo = ungoverned(tmp_path, files)
+def test_once_one_runner_has_a_step_for_the_branchs_own_tests_all_have(tmp_path):
+    repo = ungoverned(tmp_path, {**PYTHON, "setup.py": "", **package(test="node --test test/*.js")})
     init(repo)
-    assert commands(repo) == [whole]
-    assert commands(repo, "establish_verifiers") == ([f"{narrowed} {{changed_tests}}"] if narrowed else [])
+    assert commands(repo, "establish_verifiers") == ["python -m pytest", "node --test {changed_tests}"]
 
 
 def test_linters_run_and_never_edit_the_work_tree(tmp_path):
@@ -125,40 +84,3 @@ def test_linters_run_and_never_edit_the_work_tree(tmp_path):
     answer = repo.commit({"calc.py": f"import os\n{FEATURE['calc.py']}NAME: int = ''\n"}).check()
     assert answer.blockers == {"check:ruff": "false", "check:mypy": "false"}
     assert repo.git("status", "--porcelain") == ""
-
-
-NODE_TEST = "require('node:test')('{0}', () => require('node:assert').ok(require('../calc.js').{0}))\n"
-REAL = [
-    pytest.param(
-        {**package(test="node --test test/*.js"), "calc.js": "exports.a = 1\n", "test/a.js": NODE_TEST.format("a")},
-        {"calc.js": "exports.a = exports.b = 1\n"},
-        {"test/b.js": NODE_TEST.format("b")},
-        marks=needs("node"),
-        id="node",
-    ),
-    pytest.param(
-        {
-            "Cargo.toml": '[package]\nname = "calc"\nedition = "2021"\n',
-            "src/lib.rs": "",
-            ".gitignore": "target\n*.lock",
-        },
-        {"src/lib.rs": "pub fn one() -> u8 { 1 }\n"},
-        {"tests/one.rs": "#[test]\nfn one() { assert_eq!(calc::one(), 1) }\n"},
-        marks=needs("cargo", "cc"),
-        id="cargo",
-    ),
-    pytest.param(
-        {"go.mod": "module calc\n", "calc.go": "package calc\n"},
-        {"calc.go": "package calc\nconst One = 1\n"},
-        {"calc_test.go": 'package calc\nimport "testing"\nfunc TestOne(t *testing.T) { if One != 1 { t.Fail() } }\n'},
-        marks=needs("go"),
-        id="go",
-    ),
-]
-
-
-@pytest.mark.parametrize(("start", "code", "test"), REAL)
-def test_the_step_map_passes_a_tested_change_and_blocks_its_twin(tmp_path, start, code, test):
-    repo = adopted(tmp_path, start)
-    repo.commit(test).check().blocks("checks-pass", "false")
-    assert repo.commit(code).check().passes().row("test-first")["truth"] == "true"

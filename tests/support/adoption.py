@@ -1,11 +1,15 @@
 """Repositories that have not adopted the gate yet."""
 
 import json
+import os
 import shutil
 
 import pytest
 import yaml
 
+from aep_gate.adopt import stacks
+from aep_gate.documents.files import Folder
+from aep_gate.languages.survey import Survey
 from support.repos import CALC, CALC_TEST, STEPS, Repo, run, write
 
 SOURCE = "example-org/aep-gate@v1"
@@ -16,6 +20,33 @@ PYTHON = {".gitignore": "__pycache__/\n", "README.md": "# Calc\n", "calc.py": CA
 
 def needs(*programs):
     return pytest.mark.skipif(not all(map(shutil.which, programs)), reason=f"needs {' and '.join(programs)}")
+
+
+def package(*installed, folder=".", more=None, **scripts):
+    """A package.json."""
+    manifest = {"scripts": scripts, "devDependencies": dict.fromkeys(installed, "*"), **(more or {})}
+    return {os.path.normpath(f"{folder}/package.json"): json.dumps(manifest)}
+
+
+def link_programs(repo, *programs):
+    """Stands for `npm install`, with the programs that are on PATH."""
+    folder = repo.path / "node_modules/.bin"
+    folder.mkdir(parents=True, exist_ok=True)
+    for program in programs:
+        (folder / program).symlink_to(os.path.realpath(shutil.which(program)))
+    return repo
+
+
+def workflow(*lines, job="test", more=""):
+    """A project's own CI, which runs some lines."""
+    steps = "".join(f"      - run: {json.dumps(line)}\n" for line in lines)
+    return {f".github/workflows/{job}.yml": f"on: [push]\njobs:\n  {job}:\n    steps:\n{steps}{more}"}
+
+
+def stacks_of(path, files):
+    """What `init` would detect, without a repository."""
+    write(path, files)
+    return stacks.detect(Survey(Folder(str(path)), frozenset(files), ()))
 
 
 def ungoverned(path, files=PYTHON, signers=None):

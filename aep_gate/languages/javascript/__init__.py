@@ -56,9 +56,10 @@ class JavaScript(Language):
         return detect(survey)
 
     def runners(self) -> "Sequence[TestRunner]":
+        from aep_gate.languages.javascript.mocha import Mocha
         from aep_gate.languages.javascript.runners import Jest, NodeTest, Vitest
 
-        return [Vitest(), Jest(), NodeTest()]
+        return [Vitest(), Jest(), NodeTest(), Mocha()]
 
     def with_settings_of(self, name: str, new: bytes, old: bytes) -> Restored | None:
         from aep_gate.languages.javascript.settings import with_settings_of

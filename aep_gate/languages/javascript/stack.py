@@ -1,151 +1,159 @@
-"""npm projects. A runner is called directly, for its report, only where that is all that `npm test` would do."""
+"""npm, pnpm and Yarn projects, alone or in a workspace."""
 
 import re
-import shlex
-from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
-from typing import Any
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 
-from aep_gate.languages.survey import CHANGED_TESTS, RUN_DIRECTORY, JobStep, Stack, Survey, Tool, table
+from aep_gate.languages.automation import Automation
+from aep_gate.languages.javascript import JavaScript
+from aep_gate.languages.javascript.packages import MANIFEST, NodePackage
+from aep_gate.languages.javascript.suite import only_lints, runner_for
+from aep_gate.languages.shell import Command, is_named, options_in, with_variables, without
+from aep_gate.languages.survey import JobStep, Stack, Survey, Tool, table
+from aep_gate.languages.workspaces import Workspace
 
-# A script's words keep their quotes, so that a shell still reads them as the project meant.
-_WORD = re.compile(r"""&&|(?:[^\s"'&]|&(?!&)|"[^"]*"|'[^']*')+""")
-_QUOTED = re.compile(r"""'[^']*'|"[^"$`]*\"""")
-_CALL = re.compile(r"(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)")
-_ONLY_LINTS = re.compile(r"(eslint|standard|xo|prettier|biome|oxlint|tsd|tstyche)\b|tsc\b.*--noEmit")
-_LAUNCHERS = ("npx", "cross-env")
-_BEFORE_THE_RUNNER = re.compile(r"\w+=.*|c8|nyc|-.*")
-_NODE_VALUED = ("--import", "--require", "-r", "--loader", "--experimental-loader", "--conditions", "-C", "--env-file")
-_BIN = "node_modules/.bin/"
-_MAX_COMMANDS = 50
-_INSTALLS = {
-    "pnpm-lock.yaml": ("corepack enable", "pnpm install --frozen-lockfile"),
-    "yarn.lock": ("corepack enable", "yarn install --frozen-lockfile"),
-    "package-lock.json": ("npm ci",),
-    "package.json": ("npm install --no-package-lock",),
-}
-
-Words = Sequence[str]
+_SHARED = (
+    *(MANIFEST, "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock"),
+    *(".npmrc", ".yarnrc.yml", ".nvmrc", ".node-version", "tsconfig.json", "tsconfig.base.json"),
+)
+_RUNS_IN_THE_MEMBERS = re.compile(
+    r"(turbo|lerna|nx run-many|yarn workspaces)\b"
+    r"|pnpm .*(?<!\S)(-r|--recursive|--filter|-F)\b|npm .*(?<!\S)(--workspaces?|-ws?)\b"
+)
+_CHOOSES_MEMBERS = r"--filter|-F|--workspace|-w|--scope"
+_CHECKING_SCRIPT = re.compile(r"(?!.*(fix|watch))(.*:)?(lint|eslint|test|check|types?|type-?check|tsc)(:.*)?")
+_ESLINT_SETTINGS = r"eslint\.config\.\w+|\.eslintrc(\.\w+)?"
+_PNPM_FOR_ITS_LOCK_FILE = {"5": "7", "6": "8"}
 
 
 def detect(survey: Survey) -> Stack | None:
-    if not survey.has("package.json"):
+    if not survey.has(MANIFEST):
         return None
-    package = survey.settings("package.json")
-    scripts = {name: str(line) for name, line in table(package, "scripts").items() if "no test spec" not in str(line)}
-    installed = {*table(package, "dependencies"), *table(package, "devDependencies")}
-    # Yarn 2 and later may have no node_modules.
-    launcher = "yarn run " if survey.has(".yarnrc.yml") else _BIN
-    if "test" not in scripts and (runner := next((name for name in ("vitest", "jest") if name in installed), None)):
-        scripts["test"] = runner
-    tests = None
-    if "test" in scripts:
-        whole = Tool("npm test", ("npm" if launcher == _BIN else "yarn", "test"))
-        tests = _direct(scripts, installed, launcher) or whole
-    linters = []
-    is_configured = survey.matching(r"eslint\.config\.\w+|\.eslintrc(\.\w+)?") or table(package, "eslintConfig")
-    if is_configured and "eslint" in installed:
-        own = next((words for words in _commands(scripts, "lint") if words[0] == "eslint" and _is_simple(words)), None)
-        options = [word for word in own[1:] if word != "--fix"] if own else ["."]
-        linters.append(Tool("eslint", _command([f"{launcher}eslint", *options])))
-    return Stack(tests, tuple(linters), tuple(_set_up(survey))) if tests or linters else None
+    root = NodePackage(survey)
+    members = {member.folder: member for member in root.members()}
+    workspace = Workspace.of(
+        survey, [each.in_its_workspace() for each in members.values()], _SHARED, JavaScript.endings
+    )
+    tests = _for_each_member(root, members, workspace) or _for_the_root(root, members, workspace)
+    linters = list(_linters(root))
+    in_the_root = {linter.name for linter in linters}
+    for package in workspace.packages:
+        own = [linter for linter in _linters(members[package.folder]) if linter.name not in in_the_root]
+        linters += [workspace.placed(linter, package) for linter in own]
+    if not tests and not linters:
+        return None
+    set_up = list(_set_up(survey, root))
+    if linters and "build" in root.scripts and any(member.built_folders for member in members.values()):
+        # A type checker reads the other members' built declarations.
+        set_up.append({"run": f"{root.manager} run build"})
+    return Stack(tuple(tests), tuple(linters), tuple(set_up))
 
 
-def _commands(scripts: dict[str, str], name: str) -> list[list[str]]:
-    """The commands that a script runs, with those of the scripts that it calls."""
-    found: list[list[str]] = []
-    waiting = [["npm", "run", name]]
-    for _ in range(_MAX_COMMANDS):
-        if not waiting:
-            break
-        words = waiting.pop(0)
-        called = _CALL.fullmatch(" ".join(words))
-        if not called or called[1] not in scripts:
-            found.append(words)
+def _for_each_member(root: NodePackage, members: dict[str, NodePackage], workspace: Workspace) -> list[Tool]:
+    """Nothing if the root's `test` script does more than build and run the members' own."""
+    commands = [command for command in root.commands_of("test") if not only_lints(command)]
+    if not all(map(_is_passed_on, commands)):
+        return []
+    testing = [command for command in commands if "test" in command.words]
+    tools = []
+    for package in workspace.packages:
+        member = members[package.folder]
+        if "test" not in member.scripts or (testing and not any(_chooses(command, member) for command in testing)):
             continue
-        line = " && ".join(filter(None, (scripts.get(prefix + called[1]) for prefix in ("pre", "", "post"))))
-        parts = "\0".join(_WORD.findall(line)).split("\0&&\0")
-        waiting[:0] = [part.split("\0") for part in parts]
-    return found + waiting
+        needed = [members[dependency.folder] for dependency in workspace.dependencies(package)]
+        # Most runners fail where they find no test.
+        if member.test_files and (tool := runner_for(member, [each for each in needed if each.built_folders])):
+            tools.append(workspace.placed(tool, package))
+        elif not member.test_files and not re.match(r"vitest|jest|mocha|echo|exit", member.scripts["test"]):
+            tools.append(workspace.placed(Tool(f"{root.manager} test", (root.manager, "test")), package))
+    return tools
 
 
-def _is_simple(words: Words) -> bool:
-    return not re.search(r"[;|&<>(`]", _QUOTED.sub("", " ".join(words)))
+def _is_passed_on(command: Command) -> bool:
+    is_known_work = not {"test", "build", "lint"}.isdisjoint(command.words)
+    return (
+        command.is_plain
+        and is_known_work
+        and "--" not in command.words
+        and bool(_RUNS_IN_THE_MEMBERS.match(command.text))
+    )
 
 
-def _command(words: Words) -> tuple[str, ...]:
-    """A shell is used only for what needs one, such as a glob."""
-    line = " ".join(words)
-    if re.search(r"[*?\[$~\\]", _QUOTED.sub("", line)):
-        return ("sh", "-c", line)
-    return (*(("env",) if "=" in words[0] else ()), *shlex.split(line))
+def _chooses(command: Command, member: NodePackage) -> bool:
+    wanted, unwanted = [], []
+    for option in options_in(command.words, _CHOOSES_MEMBERS):
+        choice = option[-1].rpartition("=")[2]
+        if is_named(option, _CHOOSES_MEMBERS) and choice.startswith("!"):
+            unwanted.append(choice[1:])
+        elif is_named(option, _CHOOSES_MEMBERS):
+            wanted.append(choice)
+    return (not wanted or _is_among(member, wanted)) and not _is_among(member, unwanted)
 
 
-def _direct(scripts: dict[str, str], installed: set[str], launcher: str) -> Tool | None:
-    """None where the script builds first or runs several things: calling the runner alone would test something else."""
-    commands = _commands(scripts, "test")
-    testing = [words for words in commands if not _ONLY_LINTS.match(" ".join(words))]
-    if len(testing) != 1 or not all(map(_is_simple, commands)):
-        return None
-    words = [word for word in testing[0] if word not in _LAUNCHERS and not word.startswith("--watch")]
-    before = list(takewhile(_BEFORE_THE_RUNNER.fullmatch, words))
-    name, *options = words[len(before) :] or [""]
-    variables = list(takewhile(lambda word: re.match(r"\w+=", word), before))
-    meter = before[len(variables) :]
-    if name not in _RUNNERS or (meter and meter[0].startswith("-")):
-        return None
-    program = name if name == "node" else launcher + name
-    bare = _RUNNERS[name]([*variables, program], options, installed)
-    if not (bare and meter):
-        return bare
-    # The coverage meter, with its thresholds, stays on the whole suite only.
-    metered = _RUNNERS[name]([*variables, launcher + meter[0], *meter[1:], program], options, installed)
-    return metered and metered._replace(narrowed=bare.narrowed)
+def _is_among(member: NodePackage, choices: Sequence[str]) -> bool:
+    """A choice is a name or a folder. pnpm puts dots and braces around either."""
+    for choice in choices:
+        pattern = choice.strip("./{}^")
+        names = (member.name, member.name.rpartition("/")[2], member.folder, member.folder.rpartition("/")[0])
+        if any(fnmatchcase(name, pattern) for name in names):
+            return True
+    return False
 
 
-def _uncovered(options: Words) -> list[str]:
-    """A few test files never reach the whole suite's coverage threshold."""
-    return [word for word in options if not re.match(r"--coverage([=.]|$)|--test-coverage-\w+=", word)]
+def _for_the_root(root: NodePackage, members: dict[str, NodePackage], workspace: Workspace) -> list[Tool]:
+    """One step, which first builds the members that others import from their built output."""
+    needed: dict[str, NodePackage] = {}
+    if members and not root.builds_before_testing:
+        for package in (root.in_its_workspace(), *workspace.packages):
+            needed.update({each.folder: members[each.folder] for each in workspace.dependencies(package)})
+    tool = runner_for(root, [member for member in needed.values() if member.built_folders])
+    return [tool] if tool else []
 
 
-def _vitest(start: Words, options: Words, _installed: Any) -> Tool:
-    report = f"{RUN_DIRECTORY}/vitest.xml"
-    own = options[1:] if options[:1] in (["run"], ["watch"]) else options
-    reporters = ("--reporter=default", "--reporter=junit", f'--outputFile.junit="{report}"')
-    narrowed = [*start, "run", *_uncovered(own), "--coverage.enabled=false", *reporters, CHANGED_TESTS]
-    return Tool("vitest", _command([*start, "run", *own, *reporters]), report, _command(narrowed))
+def _linters(package: NodePackage) -> Iterator[Tool]:
+    commands: list[Command] = []
+    # `lint` comes first, since it is the one that checks everything.
+    for script in sorted(filter(_CHECKING_SCRIPT.fullmatch, package.scripts), key=lambda name: name != "lint"):
+        commands += [command for command in package.commands_of(script) if command.is_plain]
+    for command in commands:
+        if (arguments := command.after("eslint", launchers="npx")) is not None:
+            # ESLint expands globs itself. Its cache is a file in the work tree.
+            own = without(arguments, flags="--fix|--cache", valued="-[fo]|--format|--output-file|--(fix|cache)-[a-z]+")
+            yield Tool("eslint", with_variables(command.variables, (*package.program("eslint"), *own)))
+            break
+    else:
+        is_configured = package.files.matching(_ESLINT_SETTINGS) or table(package.manifest, "eslintConfig")
+        if is_configured and "eslint" in package.declared and "lint" not in package.scripts:
+            yield Tool("eslint", (*package.program("eslint"), "."))
+    for command in commands:
+        arguments = command.after("tsc", launchers="npx") or ()
+        if "--noEmit" in arguments and not {"-b", "--build", "-w", "--watch"}.intersection(arguments):
+            own = without(arguments, valued="--pretty")
+            yield Tool("tsc", (*package.program("tsc", "typescript"), *own, "--pretty", "false"))
+            break
 
 
-def _jest(start: Words, options: Words, installed: set[str]) -> Tool:
-    report, reporters = "", []
-    if "jest-junit" in installed:
-        report, reporters = f"{RUN_DIRECTORY}/jest.xml", ["--reporters=default", "--reporters=jest-junit"]
-        settings = (f'OUTPUT_FILE="{report}"', "ADD_FILE_ATTRIBUTE=true", "REPORT_TEST_SUITE_ERRORS=true")
-        start = [*(f"JEST_JUNIT_{setting}" for setting in settings), *start]
-    # Without this option a path is read as a pattern, which the script's own patterns need.
-    by_path = ["--runTestsByPath"] if all(word.startswith("-") for word in options) else []
-    narrowed = [*start, *_uncovered(options), *reporters, "--coverage=false", "--ci", *by_path, CHANGED_TESTS]
-    return Tool("jest", _command([*start, *options, *reporters, "--ci"]), report, _command(narrowed))
-
-
-def _node(start: Words, options: Words, _installed: Any) -> Tool | None:
-    if "--test" not in options or any(word.startswith("--test-reporter") for word in options):
-        return None
-    report = f"{RUN_DIRECTORY}/node.xml"
-    # Node reads no option after the first file.
-    start = [*start, "--test-reporter=junit", f'--test-reporter-destination="{report}"']
-    pairs = zip(("", *options), options, strict=False)
-    flags = [word for previous, word in pairs if word.startswith("-") or previous in _NODE_VALUED]
-    narrowed = _command([*start, *_uncovered(flags), CHANGED_TESTS])
-    takes_unknown_values = any(word.startswith("--test-") and "=" not in word for word in options[:-1])
-    return Tool("node --test", _command([*start, *options]), report, () if takes_unknown_values else narrowed)
-
-
-_RUNNERS: dict[str, Callable[[Words, Words, set[str]], Tool | None]] = {"vitest": _vitest, "jest": _jest, "node": _node}
-
-
-def _set_up(survey: Survey) -> Iterator[JobStep]:
-    pinned = next((path for path in (".nvmrc", ".node-version") if survey.has(path)), None)
-    version = {"node-version-file": pinned} if pinned else {"node-version": "lts/*"}
+def _set_up(survey: Survey, root: NodePackage) -> Iterator[JobStep]:
+    version = {"node-version": "lts/*"}
+    if used := Automation.of(survey).input_of("actions/setup-node", "node-version"):
+        version = {"node-version": used}
+    elif pinned := survey.matching(r"\.nvmrc|\.node-version"):
+        version = {"node-version-file": pinned[0]}
+    elif "node" in table(root.manifest, "volta"):
+        version = {"node-version-file": MANIFEST}
     yield {"uses": "actions/setup-node@v6", "with": version}
-    yield from ({"run": line} for line in next(lines for path, lines in _INSTALLS.items() if survey.has(path)))
+    is_pinned = "packageManager" in root.manifest
+    if root.manager == "pnpm" and is_pinned:
+        yield {"uses": "pnpm/action-setup@v4"}
+    elif root.manager == "pnpm":
+        lock_format = "".join(re.findall(r"^lockfileVersion: '?([0-9]+)", survey.text("pnpm-lock.yaml")))
+        yield {"uses": "pnpm/action-setup@v4", "with": {"version": _PNPM_FOR_ITS_LOCK_FILE.get(lock_format, "10")}}
+    elif root.manager == "yarn" and is_pinned:
+        # Node 25 and later come without corepack.
+        yield {"run": "npm install --global --force corepack"}
+    if root.manager == "npm":
+        yield {"run": "npm ci" if survey.has("package-lock.json") else "npm install --no-package-lock"}
+    elif survey.has("pnpm-lock.yaml", "yarn.lock"):
+        yield {"run": f"{root.manager} install --frozen-lockfile"}
+    else:
+        yield {"run": f"{root.manager} install"}
