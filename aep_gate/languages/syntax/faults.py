@@ -138,8 +138,8 @@ class Planter:
             yield from self.blankings(node)
 
     def fault(self, kind: FaultKind, node: Node, happens: str, bug: Wrap, placebo: Wrap) -> Fault:
-        lines = lines_of(node)
-        return Fault(kind, lines, f"{_quoted(text_of(node))} {happens}", self.source.function_around(node), bug, placebo)
+        description = f"{_quoted(text_of(node))} {happens}"
+        return Fault(kind, lines_of(node), description, self.source.function_around(node), bug, placebo)
 
     def _guarded(self, kind: FaultKind, node: Node, happens: str, operator: str) -> Fault:
         """`false && (x)` is always false, and `true || (x)` is always true."""
