@@ -203,10 +203,8 @@ def test_the_passkey_example_completes_under_development_standard(tmp_path, sign
 def test_the_walkthrough():
     answer = run([sys.executable, Path("examples/walkthrough.py")], ROOT)
     assert answer.status == 0, answer
-    assert [line[2:9] for line in answer.out.splitlines() if line[2:9] in ("Blocked", "Complet")] == [
-        "Blocked",
-        "Complet",
-    ] * 2
+    verdicts = re.findall(r"(?m)^. (Blocked|Complete):", answer.out)
+    assert verdicts == ["Blocked", "Complete", "Blocked", "Blocked", "Complete"]
     shown = re.findall(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
     assert len(shown) == 2
     assert all(re.sub(" at \\w+", "", each) in re.sub(" at \\w+", "", answer.out) for each in shown)
