@@ -6,64 +6,18 @@ A peer that is not on the PATH (check-jsonschema, conftest, prek) is left out.
 """
 
 import json
-import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import inputs
-from tabulate import tabulate
+from timing import ENVIRONMENT, RUNS, Line, Time, has, line, milliseconds, print_table, timed
 
-RUNS = 11
-OUTSIDE = ("GIT_", "GITHUB_", "CI")
-ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(OUTSIDE)}
-ENVIRONMENT.update(GIT_CONFIG_GLOBAL=os.devnull, PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 POLICY = 'package main\ndeny contains "no title" if not input.title\n'
-
-
-class Time(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-Line = tuple[str, str, str, str]
-
-
-def timed(
-    *words: object, cwd: Path, before: Callable[[], object] = lambda: None, runs: int = RUNS, stdin: str = ""
-) -> Time:
-    """The median of `runs`, after one to warm up."""
-    times, peak = [], 0
-    for _ in range(runs + 1):
-        before()
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, words)), cwd=cwd, env=ENVIRONMENT, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
-        )
-        process.stdin.write(stdin.encode())
-        process.stdin.close()
-        _, status, usage = os.wait4(process.pid, 0)
-        times.append(time.perf_counter() - started)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 1):
-            sys.exit(f"{words[:4]} exited with {process.returncode}")
-        peak = max(peak, usage.ru_maxrss)
-    return Time(statistics.median(times[1:]), peak / 1024)
-
-
-def has(program: str) -> bool:
-    return bool(shutil.which(program, path=ENVIRONMENT["PATH"]))
-
-
-def line(work: str, ours: Time, peer: str, theirs: float, goal: str, memory: bool = False) -> Line:
-    cost = f"{ours.seconds * 1000:.0f} ms" + f", {ours.megabytes:.0f} MB" * memory
-    return work, cost, f"{ours.seconds / theirs:.2f}x {peer} ({theirs * 1000:.0f} ms)", goal
 
 
 def new_commit(root: Path) -> Callable[[], object]:
@@ -84,7 +38,7 @@ def hooks(folder: Path) -> Iterator[Line]:
     for count in (45, 2000):
         root = inputs.project(folder / f"rules-{count}", inputs.principles(count, ".engineering/principles"))
         ours = timed("aep-gate", "validate", "--staged", cwd=root, before=new_commit(root), runs=31)
-        yield line(f"`validate --staged`, none of {count:,} documents changed", ours, "bare Python", bare, "4x")
+        yield line(f"`validate --staged`, none of {count:,} documents changed", ours, "bare Python", bare)
     root = folder / "rules-45"
     call = {
         "hook_event_name": "PreToolUse",
@@ -92,10 +46,8 @@ def hooks(folder: Path) -> Iterator[Line]:
         "tool_name": "Edit",
         "tool_input": {"file_path": "calc.py"},
     }
-    yield line(
-        "`guard`", timed("aep-gate", "guard", cwd=root, stdin=json.dumps(call), runs=31), "bare Python", bare, "4x"
-    )
-    yield line("`check` again", timed("aep-gate", "check", cwd=root, runs=31), "bare Python", bare, "6x")
+    yield line("`guard`", timed("aep-gate", "guard", cwd=root, stdin=json.dumps(call), runs=31), "bare Python", bare)
+    yield line("`check` again", timed("aep-gate", "check", cwd=root, runs=31), "bare Python", bare)
 
     def stage() -> None:
         inputs.git(inputs.write(root, {"calc.py": f"one = two = {time.time()}\n"}), "add", "calc.py")
@@ -116,7 +68,7 @@ def hooks(folder: Path) -> Iterator[Line]:
             inputs.git(root, "add", "-A")
             costs[entry] = timed(runner, "run", cwd=root, before=stage)
         for entry, ours in list(costs.items())[1:]:
-            yield line(f"`{entry[9:]}` through {runner}", ours, "an empty hook", costs["/bin/true"].seconds, "")
+            yield line(f"`{entry[9:]}` through {runner}", ours, "an empty hook", costs["/bin/true"].seconds)
 
 
 def validate(folder: Path) -> Iterator[Line]:
@@ -127,13 +79,12 @@ def validate(folder: Path) -> Iterator[Line]:
         ours,
         "bare Python",
         timed(sys.executable, "-c", "pass", cwd=folder).seconds,
-        "",
     )
     if has("check-jsonschema"):
-        yield line("", ours, "check-jsonschema", schema_check(folder, tree, 3), "0.15x")
+        yield line("", ours, "check-jsonschema", schema_check(folder, tree, 3))
     if has("conftest"):
         inputs.write(folder, {"policy/main.rego": POLICY})
-        yield line("", ours, "conftest", timed("conftest", "test", tree / "principles", cwd=folder).seconds, "1x")
+        yield line("", ours, "conftest", timed("conftest", "test", tree / "principles", cwd=folder).seconds)
 
 
 def check(folder: Path) -> Iterator[Line]:
@@ -143,9 +94,9 @@ def check(folder: Path) -> Iterator[Line]:
     )
     if has("check-jsonschema"):
         peer = schema_check(folder, inputs.rule_tree(folder / "few", 22), RUNS)
-        yield line("`check --no-run`, new commit", ours, "check-jsonschema on 22 principles", peer, "1x")
+        yield line("`check --no-run`, new commit", ours, "check-jsonschema on 22 principles", peer)
     work = "The same: 50,000 files, 1,000 commits, 2,000 tasks and artifacts"
-    yield line(work, at_scale, "the small one", ours.seconds, "3x, 200 MB", memory=True)
+    yield line(work, at_scale, "the small one", ours.seconds, memory=True)
 
 
 def evaluate(folder: Path) -> Iterator[Line]:
@@ -158,8 +109,8 @@ def evaluate(folder: Path) -> Iterator[Line]:
         times[count] = timed(
             "aep-gate", "evaluate", "--task=task.yaml", "--evidence=records.yaml", "--advance", cwd=folder
         )
-    for count, goal in ((1000, "1.6x"), (10_000, "7x")):
-        yield line(f"`evaluate`, {count:,} records", times[count], "one record", times[1].seconds, goal)
+    for count in (1000, 10_000):
+        yield line(f"`evaluate`, {count:,} records", times[count], "one record", times[1].seconds)
 
 
 def reports(folder: Path) -> Iterator[Line]:
@@ -179,8 +130,7 @@ def reports(folder: Path) -> Iterator[Line]:
         added,
         "`iterparse`",
         theirs[1].seconds - theirs[0].seconds,
-        "2x, 150 MB",
-        True,
+        memory=True,
     )
 
 
@@ -188,14 +138,14 @@ def replay(folder: Path) -> Iterator[Line]:
     root = inputs.project(folder / "replay", {})
     commands = 2 * timed("python", "-B", "-m", "pytest", "-q", "--junitxml=../unit.xml", cwd=root).seconds
     ours = timed("aep-gate", "check", "--no-cache", cwd=root)
-    yield "What `check` with replay adds to its commands", f"{(ours.seconds - commands) * 1000:.0f} ms", "", "1 s"
+    yield Line("What `check` with replay adds to its commands", milliseconds(ours.seconds - commands))
     slow = {"tests/test_slow.py": "import time\n\n\ndef test_slow():\n    time.sleep(30)\n"}
     root = inputs.project(
         folder / "slow", {**slow, ".engineering/drivers/checks.yaml": inputs.step_map("{changed_tests}")}
     )
     suite = timed("python", "-m", "pytest", "-q", cwd=root, runs=1).seconds
     ours = timed("aep-gate", "check", "--no-cache", cwd=root, runs=1)
-    yield line("`check` with `{changed_tests}`, 30 s suite", ours, "the suite", suite, "1.2x")
+    yield line("`check` with `{changed_tests}`, 30 s suite", ours, "the suite", suite)
 
 
 def main() -> None:
@@ -204,7 +154,7 @@ def main() -> None:
     for name in sys.argv[1:] or sections:
         with tempfile.TemporaryDirectory() as folder:
             lines += sections[name](Path(folder))
-    print(tabulate(lines, ("Work", "Time", "Ratio", "Goal"), tablefmt="github", disable_numparse=True))
+    print_table(lines)
 
 
 if __name__ == "__main__":
