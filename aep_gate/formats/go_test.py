@@ -15,6 +15,9 @@ from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, 
 _STATUSES = {"pass": PASSED, "fail": FAILED, "skip": SKIPPED}
 _WORST_LAST = (SKIPPED, PASSED, FAILED)
 _TELLING_OUTPUT = re.compile(r"\s*(?:\./)?([\w./-]+\.go:[0-9]+:.*|panic: .*|fatal error: .*)")
+_CONTINUED = " " * 8
+# A nested test's result, and testify's trace, which repeats the place with the checkout's path.
+_NO_PART_OF_A_MESSAGE = ("--- FAIL", "--- PASS", "--- SKIP", "Error Trace:")
 
 
 def read_go_test(lines: Iterable[str]) -> Result | None:
@@ -59,8 +62,7 @@ class _Package:
     def read(self, event: dict[str, str]) -> None:
         action, test = event["Action"], event.get("Test", "")
         if action == "output":
-            if message := _message(event):
-                self._messages[test] = message
+            self._read_output(test, event)
         elif not test:
             self._has_failed |= action == "fail"
             self._failed_build = event.get("FailedBuild", self._failed_build)
@@ -72,6 +74,15 @@ class _Package:
             self._running.add(test)
         elif action in _STATUSES:
             self._end(test, _STATUSES[action])
+
+    def _read_output(self, test: str, event: dict[str, str]) -> None:
+        """Go indents the further lines of a message by eight spaces. They often hold the values."""
+        line = plain(event.get("Output", ""))
+        if line.startswith(_CONTINUED) and test in self._messages:
+            if not line.lstrip().startswith(_NO_PART_OF_A_MESSAGE):
+                self._messages[test] = " ".join([self._messages[test], *line.split()])[:LONGEST_MESSAGE]
+        elif message := _message(event):
+            self._messages[test] = message
 
     def _start(self, test: str) -> None:
         """A benchmark that passes gets no result, so it is not waited for."""

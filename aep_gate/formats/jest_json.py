@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aep_gate.errors import GateError
-from aep_gate.formats.printed import LONGEST_MESSAGE, without_terminal_codes
+from aep_gate.formats.printed import before_the_stack, without_terminal_codes
 from aep_gate.formats.reports import within_limit
 from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, Result
 
@@ -41,26 +41,16 @@ def _cases(test_file: Any) -> Iterator[Case]:
             has_failures = True
             trace = _text("\n".join(test["failureMessages"])[:_TRACE_KEPT])
             line = _LINE_NUMBER.match(trace.partition(f"{path}:")[2])
-            yield Case(path, name, FAILED, path, int(line[0]) if line else 0, _summary(trace.splitlines()))
+            yield Case(path, name, FAILED, path, int(line[0]) if line else 0, before_the_stack(trace.splitlines()))
         else:
             yield Case(path, name, PASSED if test["status"] == "passed" else SKIPPED, path)
     if test_file["status"] == "failed" and not has_failures:
         lines = _text(test_file["message"][:_TRACE_KEPT]).splitlines()
         # Jest puts a page of advice above a syntax error.
         errors = [line for line in lines if _NAMES_AN_ERROR.match(line.strip())]
-        yield Case(path, WHOLE_FILE, FAILED, path, 0, _summary(errors or lines))
+        yield Case(path, WHOLE_FILE, FAILED, path, 0, before_the_stack(errors or lines))
 
 
 def _text(value: str) -> str:
     """A JavaScript string may hold half of a surrogate pair, which cannot be written out."""
     return without_terminal_codes(value).encode(errors="replace").decode()
-
-
-def _summary(lines: list[str]) -> str:
-    """The lines before the stack, which hold what was expected and what was received."""
-    words: list[str] = []
-    for line in lines:
-        if line.startswith(" ") and line.lstrip().startswith("at "):
-            break
-        words += line.split()
-    return " ".join(words)[:LONGEST_MESSAGE]

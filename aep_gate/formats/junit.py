@@ -4,6 +4,7 @@ import re
 from sys import intern
 from typing import NamedTuple
 
+from aep_gate.formats.printed import LONGEST_MESSAGE, before_the_stack
 from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, Result
 from aep_gate.formats.xml_events import stream
 
@@ -15,6 +16,9 @@ _STATUS_WORDS = {
 # A frame of a trace: `path.py:12`, or Python's `"path.py", line 12`.
 _PLACE = re.compile(r"(?<![^\s(\"'])(?:file://)?([\w./@+-]{1,300}\.[A-Za-z]{1,6})(?::|\", line )([0-9]{1,9})")
 _TRACE_KEPT = 20_000
+# pytest's next line then says where the value came from.
+_ASSERTS_A_TRUTH_VALUE = re.compile(r"assert (not )?(True|False|None)$")
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 _CTEST_SKIPS = ("SKIP_", "Disabled")
 _CTEST_FAULTS = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed", "Failed to ")
 
@@ -55,6 +59,16 @@ def _could_not_start(case: dict[str, str], reason: str) -> bool:
         return False
     # CTest gives each case its own name as its class.
     return reason.startswith(_CTEST_FAULTS) or case.get("classname") == case.get("name")
+
+
+def _summary(message: str) -> str:
+    """The first line, and the next ones too where that line shows no values."""
+    lines = message.strip().split("\n")
+    if lines[0].rstrip().endswith(":"):
+        return before_the_stack(lines)
+    if _ASSERTS_A_TRUTH_VALUE.search(lines[0]) and len(lines) > 1:
+        return before_the_stack([lines[0], _ADDRESS.sub("", lines[1].lstrip(" +"))])
+    return lines[0][:LONGEST_MESSAGE]
 
 
 class _Reader:
@@ -148,7 +162,7 @@ class _Reader:
 
     def _located(self, case: Case, line: str) -> Case:
         """The place is the trace's last frame in the test's own file, else what the case itself says."""
-        message = (self._message or self._trace).strip().partition("\n")[0][:200]
+        message = _summary((self._message or self._trace)[:_TRACE_KEPT])
         for path, number in reversed(_PLACE.findall(self._trace)):
             if case.is_in(path):
                 return case._replace(file=case.file or path, line=int(number), message=message)

@@ -17,3 +17,13 @@ def plain(line: str) -> str:
     text = without_terminal_codes(line).rstrip()
     half = _LONGEST_LINE // 2
     return text if len(text) <= _LONGEST_LINE else text[:half] + text[-half:]
+
+
+def before_the_stack(lines: list[str]) -> str:
+    """The start of a failure's message as one line. It holds what was expected and what was received."""
+    words: list[str] = []
+    for line in lines:
+        if line[:1].isspace() and line.lstrip().startswith("at "):
+            break
+        words += line.split()
+    return " ".join(words)[:LONGEST_MESSAGE]

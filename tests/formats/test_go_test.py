@@ -63,6 +63,12 @@ def test_a_failure_has_its_last_message(message):
     assert case.message == message
 
 
+def test_a_message_keeps_its_further_lines():
+    lines = ["    a_test.go:4: ", "        Error Trace: /a/a_test.go:4", "        want: 3", "        --- FAIL: TestA/b"]
+    (case,) = read(", ".join(["run TestA", *(f"output TestA {line}" for line in lines), "fail TestA"]))
+    assert case.message == "a_test.go:4: want: 3"
+
+
 def test_a_package_that_does_not_build_has_the_compilers_message():
     printed = """\
 go: downloading example.com/x v1.0.0

@@ -132,3 +132,16 @@ def test_a_broken_report_on_the_command_line_is_an_error_that_names_it(project):
     answer = project().commit({**FEATURE, "../cut.xml": junit(["a"])[:-4]}).check("--junit", "unit=../cut.xml")
     assert answer.status == 2
     assert "../cut.xml:1: not a whole JUnit report" in answer.err
+
+
+@pytest.mark.parametrize(
+    ("printed", "shown"),
+    [
+        ("assert 5 == 4\n +  where 5 = fee(1)", "assert 5 == 4"),
+        ("assert not True\n +  where True = f(Till at 0x7f)\n + more", "assert not True where True = f(Till)"),
+        ("Expected values to be equal:\n\n5 !== 4\n    at a.js:3", "Expected values to be equal: 5 !== 4"),
+    ],
+)
+def test_a_failures_message_shows_the_values(read, printed, shown):
+    report = f'<testsuite><testcase name="a"><failure>{printed}</failure></testcase></testsuite>'
+    assert [case.message for case in read("junit", report).cases] == [shown]
