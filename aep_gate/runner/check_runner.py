@@ -152,7 +152,10 @@ class CheckRunner:
         if trial.edits:
             site = site._replace(start=self._forks.setdefault(commit, Forks(folder)).run_command)
         progress = self._terms.watcher(f"{check.name} on {label}")
-        return run_step(check.step, self._outputs(check), site, self._terms.timeout, trial, progress)
+        run = run_step(check.step, self._outputs(check), site, self._terms.timeout, trial, progress)
+        # A report quotes this output, and must not depend on where the checkout lies.
+        run.exit = run.exit._replace(output=run.exit.output.replace(f"{folder}/", ""))
+        return run
 
     def _outputs(self, check: Check) -> list[tuple[str, str]]:
         """One run of a command serves every check that has that command."""

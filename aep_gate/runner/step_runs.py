@@ -89,7 +89,7 @@ def run_step(
         if report or trial.focus is not None:
             words = with_runner_options(words, folder, report, trial.focus)
         ending = site.start(words, folder, site.variables, seconds, progress, log=log)
-        ending = _unless_it_is_missing(ending._replace(output=ending.output.replace(f"{site.root}/", "")), words)
+        ending = _unless_it_is_missing(ending, words)
         run = Run(ending, command=for_a_person(step, trial.changed_tests))
         printed = _from_its_output(step, ending, _lines(log), folder, report)
     if printed and step.evidence:

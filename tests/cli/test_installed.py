@@ -66,7 +66,7 @@ def test_the_hooks_through_pre_commit(project, source, tmp_path):
 
     # A red test can be committed, and cannot be pushed.
     repo.restart().write({"tests/test_calc.py": CALC_TEST + DOUBLE_TEST})
-    git("commit", "-am", "Red", succeeds=True, saying="?  tests.unit.failed == 0")
+    git("commit", "-am", "Red", succeeds=True, saying="? Ahead: checks to run")
     git("push", "origin", "work", succeeds=False, saying="test_double")
 
     # Work that is only incomplete can be pushed to its own branch, and cannot reach the base.

@@ -212,7 +212,7 @@ def test_one_status_turns_green_and_one_comment_is_edited(pull, github, tmp_path
     github.comments.append({"id": 0, "user": {"type": "User"}, "body": "<!-- aep-gate report -->"})
     blocked = pull.action(comment="true")
     assert (blocked.status, pull.status) == (1, ("aep-gate", "failure", github.head))
-    assert "::error title=review.approved::" in blocked.out
+    assert "::error title=A person other than the author approved this change::" in blocked.out
     github.review("rae")
     assert pull.action("pull_request_review", comment="true").status == 0
     assert pull.status == ("aep-gate", "success", github.head)
@@ -294,5 +294,5 @@ def test_a_huge_report_stays_within_githubs_limits(project, github, tmp_path):
     checks = [lint_step(["sh", "-c", f"printf '{number}|%.0s' $(seq 300); exit 1"]) for number in range(120)]
     pull = Pull(project(files={STEPS: step_map(step(["true"]), *checks)}).commit(FEATURE), github, tmp_path)
     assert pull.action(comment="true").out.count("::error") == 10
-    assert "120 failing" in github.comments[0]["body"]
+    assert "120 to fix" in github.comments[0]["body"]
     assert len(github.comments[0]["body"].encode()) <= 65_536

@@ -151,7 +151,7 @@ def test_a_waiver_names_one_thing_and_ends(project):
     answer = repo.sign("waive", "test-first", "--reason", "Spike", "--expires", "2100-01-01").check()
     assert list(answer.blockers) == ["peer-approval"]
     assert answer.row("test-first")["waived"]
-    assert "1 waived" in repo.gate("check").out
+    assert "Waivers\n    test-first" in repo.gate("check").out
     repo.check("--at", "2100-01-02").blocks("test-first")
     assert "did you mean `test-first`" in repo.gate("waive", "test-frist", "--reason", "x").err
 
@@ -182,7 +182,7 @@ def test_an_advisory_row_is_reported_and_never_blocks(reviewed):
     repo = reviewed(completion="{advisory: {owner: qa, exit_criterion: spring, require: diff.files_changed < 2}}")
     row = repo.commit(FEATURE).check().passes().row("diff.files_changed < 2")
     assert (row["truth"], row["advisory"]) == ("false", True)
-    assert "1 advisory" in repo.gate("check").out
+    assert "advisory, owned by qa" in repo.gate("check").out
 
 
 @pytest.mark.parametrize("approval", [(), ("--artifact", "specification:double")])
