@@ -14,7 +14,7 @@ lint: $(VENV)/installed
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
-	"$(BIN)/lint-imports"
+	"$(BIN)/lint-imports" --no-logo
 
 benchmark: $(VENV)/installed
 	"$(BIN)/python" benchmarks/run.py

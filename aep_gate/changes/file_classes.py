@@ -119,6 +119,11 @@ class FileClasses:
         is_cargos = path.endswith((".cargo/config.toml", ".cargo/config"))
         return is_cargos or bool(_TEST_SETTINGS.fullmatch(name) or _LINT_SETTINGS.fullmatch(name))
 
+    @property
+    def knows_tests_by_their_paths(self) -> bool:
+        """False if gate.yaml names more tests than the usual ones."""
+        return not self._rules.config.tests
+
     def only_sets_up_linters(self, path: str) -> bool:
         """For a file of check settings."""
         is_added = bool(self._rules.config.settings) and matcher(self._rules.config.settings)(path)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from aep_gate.languages.syntax.source import Source
 
 _MOST_FILES_READ = 40
+_MAY_HOLD_TESTS = (":(top,icase)*test*", ":(top)*spec*", ":(top)*IT.java", ":(top)*.rs")
 _DEFINITIONS = (
     r"\b(?:def|fn|func|function\*?|class|struct|enum|trait|type|const|let|var|static) +(?:\([^()\n]*\) +)?(\w+)",
     # A constant, or an exported function.
@@ -37,14 +38,14 @@ class Mentions:
         self._commit = commit
         self._snapshot = repository.snapshot(commit)
         self._classes = classes
-        self._found: dict[frozenset[str], dict[str, set[str]]] = {}
+        self._found: dict[object, dict[str, set[str]]] = {}
 
-    def _search(self, words: Collection[str]) -> dict[str, set[str]]:
+    def _search(self, words: Collection[str], within: tuple[str, ...] = ()) -> dict[str, set[str]]:
         """The words that each file holds."""
-        wanted = frozenset(words)
-        if wanted not in self._found:
-            self._found[wanted] = self._repository.search(self._commit, wanted)
-        return self._found[wanted]
+        key = (frozenset(words), within)
+        if key not in self._found:
+            self._found[key] = self._repository.search(self._commit, words, within)
+        return self._found[key]
 
     def still_mentioned(self, words: Collection[str]) -> set[str]:
         """Prose and lock files do not use anything."""
@@ -64,10 +65,15 @@ class Mentions:
         paths = [path for path in defined if defined[path]]
         return sorted(paths, key=lambda path: (-len(defined[path]), path))[:_MOST_FILES_READ]
 
-    def tests_using(self, words: Collection[str]) -> list[SpeltTest]:
-        """The tests that name one of the words, themselves or through a helper of their file."""
+    def tests_using(self, words: Collection[str], sources: Collection[str] = ()) -> list[SpeltTest]:
+        """The tests that name one of the words, themselves or through a helper of their file.
+
+        `sources` are the files that define the words. Given those, other source files are not searched for doctests.
+        """
         wanted = set(words)
-        paths = [path for path in self._search(wanted) if language_of(path)]
+        within = (*_MAY_HOLD_TESTS, *(f":(top,literal){path}" for path in sources))
+        is_narrow = 0 < len(sources) <= _MOST_FILES_READ and self._classes.knows_tests_by_their_paths
+        paths = [path for path in self._search(wanted, within if is_narrow else ()) if language_of(path)]
         return [
             test
             for path in sorted(filter(self._may_hold_tests, paths))[:_MOST_FILES_READ]

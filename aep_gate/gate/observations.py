@@ -76,6 +76,7 @@ def runner_terms(proposal: Proposal, demands: Demands, selection: Selection, req
         # A horizon asks how old an observation is, so with one the checks are observed anew.
         afresh=demands.plans.has_a_horizon or not request.cache,
         may_run_in_place=request.may_run_in_place,
+        expects_proofs=request.runs_proofs and bool(demands.contents.acting_edits or demands.contents.test_edits),
     )
 
 

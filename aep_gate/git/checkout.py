@@ -62,6 +62,11 @@ class Checkout:
             return []
         return self._original.paths("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other)
 
+    def touched(self) -> list[str]:
+        """The tracked files that were written to or removed since the last move."""
+        listing = self._git("diff-files", "--name-only", "-z", "--ignore-submodules=none")
+        return [path for path in listing.split("\0") if path]
+
     def untracked(self) -> list[str]:
         listing = self._git("ls-files", "-z", "--others", "--directory")
         return [path.removesuffix("/") for path in listing.split("\0") if path]

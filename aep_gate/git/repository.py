@@ -80,13 +80,13 @@ class Repository(History):
         """A tree with an object id and mode put at some paths, and with those that are given None removed."""
         return tree_edits.edited_tree(self.objects, self.snapshot(tree).id, edits)
 
-    def search(self, commit: str, words: Collection[str]) -> dict[str, set[str]]:
-        """The text files of a commit that hold any of some words, each with the words that it holds."""
+    def search(self, commit: str, words: Collection[str], within: Collection[str] = ()) -> dict[str, set[str]]:
+        """The text files of a commit that hold any of some words, each with those words. `within` are pathspecs."""
         wanted = [word for word in words if word and "\n" not in word and "\0" not in word]
         if not wanted:
             return {}
         options = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "--full-name")
-        search = ("grep", *options, "-I", "-F", "-w", "-o", "-z", "-f", "-", commit, "--", ":/")
+        search = ("grep", *options, "-I", "-F", "-w", "-o", "-z", "-f", "-", commit, "--", *(within or [":/"]))
         done = self.git.attempt(*search, stdin=os.fsencode("\n".join(wanted)))
         if done.returncode > 1:
             raise GateError(f"cannot search {commit}: {os.fsdecode(done.stderr).strip()}", "fetch again")

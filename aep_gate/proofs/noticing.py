@@ -25,7 +25,7 @@ class Noticing:
         """The branch's own tests and those that name the faulty code, or else those named after its file."""
         key = (planting.path, *planting.names)
         if key not in self._near:
-            naming = [(test.path, test.name) for test in self._mentions.tests_using(planting.names)]
+            naming = [(test.path, test.name) for test in self._mentions.tests_using(planting.names, [planting.path])]
             after_its_file = [] if naming else self._mentions.test_files_named_after(planting.path)
             tests = [*self._own_tests, *naming, *((path, "") for path in after_its_file)]
             self._near[key] = focus_on(tests) if tests else None

@@ -98,7 +98,9 @@ def _affected_tests(subject: Subject) -> Focus | None:
         tests += [(path, name) for name in (*edit.extended, *_not_passing_on_the_head(subject, edit))]
     # A new test can leave state behind through the project's own functions, and so repair what the change broke.
     if any(edit.own for edit in contents.test_edits):
-        tests += [(test.path, test.name) for test in subject.base_mentions.tests_using(_changed_names(subject))]
+        changed = [edit.file.paths[0] for edit in contents.acting_edits]
+        naming = subject.base_mentions.tests_using(_changed_names(subject), changed)
+        tests += [(test.path, test.name) for test in naming]
     return focus_on(tests) if tests else None
 
 

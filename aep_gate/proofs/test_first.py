@@ -137,7 +137,8 @@ def _by_running(subject: Subject, suites: Suites, so_far: Shown) -> Shown:
     own, proof = OwnTests(subject.contents), RedToGreen(subject, suites)
     outcome = None
     for focus in _near_focuses(subject, own):
-        outcome = outcome or proof.attempt(focus)
+        if outcome := proof.attempt(focus):
+            break
 
     pinning = Pinning()
     if not isinstance(outcome, Proved):
@@ -162,8 +163,9 @@ def _by_running(subject: Subject, suites: Suites, so_far: Shown) -> Shown:
 def _near_focuses(subject: Subject, own: OwnTests) -> Iterator[Focus]:
     if own.tests:
         yield focus_on(own.tests)
-    names = {function.name for edit in subject.contents.acting_edits for function in edit.functions} - {""}
-    if naming := subject.mentions.tests_using(names):
+    edits = subject.contents.acting_edits
+    names = {function.name for edit in edits for function in edit.functions} - {""}
+    if naming := subject.mentions.tests_using(names, [edit.path for edit in edits]):
         yield focus_on([(test.path, test.name) for test in naming])
 
 

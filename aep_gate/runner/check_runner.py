@@ -11,6 +11,7 @@ from aep_gate.formats.results import Result
 from aep_gate.git import in_place
 from aep_gate.git.repository import Repository
 from aep_gate.runner import private_python
+from aep_gate.runner.background import Background
 from aep_gate.runner.checks import Check, interpret
 from aep_gate.runner.forks import Forks
 from aep_gate.runner.passes import Passes, key_of
@@ -40,6 +41,8 @@ class Terms(NamedTuple):
     afresh: bool = False
     """Whether to use no remembered pass."""
     may_run_in_place: bool = True
+    expects_proofs: bool = False
+    """Whether the scratch checkout will most likely be needed after the checks."""
 
 
 @contextmanager
@@ -63,6 +66,7 @@ class CheckRunner:
         self._runs: dict[object, Run] = {}
         self._forks: dict[str, Forks] = {}
         """By commit."""
+        self._preparing: Background | None = None
         self.passes = Passes(repository.common_dir, surroundings, afresh=terms.afresh)
         self.has_run_anything = False
         self.runs_asked_for = 0
@@ -71,10 +75,23 @@ class CheckRunner:
     @cached_property
     def scratch(self) -> Scratch:
         self._slot.is_worth_keeping = False
+        if self._preparing:
+            self._preparing.wait()
+        return self._new_scratch()
+
+    def _new_scratch(self) -> Scratch:
         words = [word for check in self._terms.checks for word in check.step.run]
         return Scratch(self._repository, self._surroundings, self._slot.folder, words)
 
+    def _prepare_scratch(self, commit: str) -> None:
+        """A first checkout copies every file and installed package. That can go on while the checks run in place."""
+        is_there = self._slot.is_worth_keeping or self._preparing or "scratch" in vars(self)
+        if self._terms.expects_proofs and not is_there:
+            self._preparing = Background(lambda: self._new_scratch().prepare(commit))
+
     def put_away(self) -> None:
+        if self._preparing:
+            self._preparing.end()
         for forks in self._forks.values():
             forks.close()
         self._slot.remove_run_directories()
@@ -90,6 +107,8 @@ class CheckRunner:
         watch = None
         if to_run and self._terms.may_run_in_place:
             watch = in_place.watch_if_it_holds(self._repository, tree, self._slot.path("watched-index"))
+        if watch:
+            self._prepare_scratch(commit)
         # A remembered run leaves no files, so it is run again if a later check may read what it builds.
         if to_run and (watch is None or any(check.reads_other_steps_files for check in to_run)):
             order = list(checks)

@@ -42,6 +42,8 @@ class Scratch:
         self._checkout = Checkout(repository.git, self.folder, Path(home, "git"))
         self._commit: str | None = None
         self._is_whole = False
+        self._own_writes: dict[str, int] = {}
+        """When this class last changed each tracked file. Git takes such a file for changed, though it is right."""
 
         uses_python = private_python.may_use_python(self._root, words)
         self._python = surroundings.python if uses_python else None
@@ -102,17 +104,39 @@ class Scratch:
         """A word of a command, with the user's folders replaced by the private ones."""
         return self._moves.in_text(text)
 
+    def prepare(self, commit: str) -> None:
+        """Lays out the tracked files and the installed packages, for a later `Scratch` to bring up to date."""
+        self.copied = self._dependency_folders()
+        self.move_to(commit)
+
+    def _dependency_folders(self) -> list[str]:
+        return [path for path in self.copied if folders.is_dependency_folder(os.path.join(self._root, path))]
+
     def move_to(self, commit: str) -> None:
         """On the same commit, untracked files stay, since one step may read what an earlier one built."""
         self._is_whole = False
-        rewritten = self._checkout.move_to(commit)
-        for path in rewritten:
-            private_python.forget_bytecode(os.path.join(self.folder, path))
-        if commit != self._commit:
-            self._furnish(commit)
-        self._date_like_the_work_tree(commit)
+        if commit != self._commit or self._has_a_step_changed_files():
+            self._own_writes.clear()
+            for path in self._checkout.move_to(commit):
+                private_python.forget_bytecode(os.path.join(self.folder, path))
+            if commit != self._commit:
+                self._furnish(commit)
+            self._date_like_the_work_tree(commit)
         self._commit = commit
         self._is_whole = True
+
+    def _has_a_step_changed_files(self) -> bool:
+        """Asking takes half the time of putting the tracked files back, which most runs do not need."""
+        for path in {*self._checkout.touched(), *self._own_writes}:
+            try:
+                if os.lstat(os.path.join(self.folder, path)).st_ctime_ns != self._own_writes.get(path):
+                    return True
+            except OSError:
+                return True
+        return False
+
+    def _note_own_write(self, path: str) -> None:
+        self._own_writes[path] = os.lstat(os.path.join(self.folder, path)).st_ctime_ns
 
     def _furnish(self, commit: str) -> None:
         tracked = self._repository.snapshot(commit)
@@ -152,14 +176,15 @@ class Scratch:
             for path in differing:
                 with suppress(OSError):
                     os.utime(os.path.join(self.folder, path), follow_symlinks=False)
-        dependencies = [path for path in self.copied if folders.is_dependency_folder(os.path.join(self._root, path))]
-        for folder in {"", *map(os.path.dirname, dependencies)}:
+                    self._note_own_write(path)
+        for folder in {"", *map(os.path.dirname, self._dependency_folders())}:
             for entry in os.scandir(os.path.join(self._root, folder)):
                 path = os.path.join(folder, entry.name)
                 if entry.name.endswith(_LISTS_OF_DEPENDENCIES) and path not in differing and self._has_a_place(path):
                     with suppress(OSError):
                         dates = (entry.stat().st_atime_ns, entry.stat().st_mtime_ns)
                         os.utime(os.path.join(self.folder, path), ns=dates, follow_symlinks=False)
+                        self._note_own_write(path)
 
     @contextmanager
     def edited(self, contents: Mapping[str, bytes]) -> Iterator[None]:
@@ -179,13 +204,13 @@ class Scratch:
         private = os.path.join(self.folder, path)
         with open(private, "wb") as file:
             file.write(content)
+        self._note_own_write(path)
         private_python.forget_bytecode(private)
 
     def put_away(self) -> bool:
         """Removes the copies that may hold secrets, such as `.env`. Says whether the checkout is fit for next time."""
         if self._is_whole:
-            full = {path: os.path.join(self._root, path) for path in self.copied}
-            self._remove_untracked(keeping={path for path in full if folders.is_dependency_folder(full[path])})
+            self._remove_untracked(keeping=set(self._dependency_folders()))
         return self._is_whole
 
 

@@ -9,11 +9,12 @@ from contextlib import contextmanager, suppress
 from hashlib import sha256
 
 from aep_gate.git.cache import in_ci
+from aep_gate.runner.background import Background
 from aep_gate.runner.mirror import remove
 from aep_gate.runner.surroundings import is_inside
 
 MOST_KEPT = 4
-DAYS_KEPT = 14
+_SECONDS_KEPT = 14 * 24 * 3600
 _SLOTS_FOR_ONE_WORK_TREE = 2
 _BUSY = "busy"
 
@@ -41,7 +42,10 @@ def open_slot(root: str) -> Iterator[Slot]:
     """A folder that no other gate uses. If the gate is killed, the next one removes it with all that it holds."""
     home = _home(root)
     if home:
-        _sweep(home)
+        _remove_unless_in_use([entry.path for entry in os.scandir(home) if _was_abandoned(entry.path)])
+    # Removing a large checkout takes seconds, so it goes on beside the checks.
+    outdated = _outdated(home, root) if home else []
+    sweeping = Background(lambda: _remove_unless_in_use(outdated)) if outdated else None
     lock, folder = _take_kept_slot(home, root)
     may_stay = lock is not None
     if lock is None:
@@ -58,6 +62,8 @@ def open_slot(root: str) -> Iterator[Slot]:
             remove(folder)
         if lock is not None:
             os.close(lock)
+        if sweeping:
+            sweeping.wait()
 
 
 def _home(root: str) -> str | None:
@@ -72,12 +78,16 @@ def _home(root: str) -> str | None:
     return home if os.access(home, os.W_OK) else None
 
 
+def _slot_names(root: str) -> list[str]:
+    name = sha256(os.fsencode(root)).hexdigest()[:8]
+    return [f"{name}-{number}" for number in range(_SLOTS_FOR_ONE_WORK_TREE)]
+
+
 def _take_kept_slot(home: str | None, root: str) -> tuple[int | None, str]:
     # A CI machine may be reused, and one branch's build caches must not reach the judgement of another.
     if home and not in_ci():
-        name = sha256(os.fsencode(root)).hexdigest()[:8]
-        for number in range(_SLOTS_FOR_ONE_WORK_TREE):
-            folder = os.path.join(home, f"{name}-{number}")
+        for name in _slot_names(root):
+            folder = os.path.join(home, name)
             os.makedirs(folder, mode=0o700, exist_ok=True)
             lock = _lock(folder)
             if lock is not None and not _was_abandoned(folder):
@@ -106,20 +116,23 @@ def _was_abandoned(folder: str) -> bool:
     return os.path.exists(os.path.join(folder, _BUSY))
 
 
-def _sweep(home: str) -> None:
-    """Removes what killed gates left, and the checkouts that were used longest ago."""
-    last_used = {}
+def _outdated(home: str, root: str) -> list[str]:
+    """The checkouts that were used longest ago. This work tree's is about to be used."""
+    last_used = {os.path.join(home, _slot_names(root)[0]): time.time()}
     for entry in os.scandir(home):
         with suppress(FileNotFoundError):
-            last_used[entry.path] = entry.stat().st_mtime
+            last_used.setdefault(entry.path, entry.stat().st_mtime)
     newest_first = sorted(last_used, key=last_used.__getitem__, reverse=True)
-    for rank, folder in enumerate(newest_first):
-        is_old = rank >= MOST_KEPT or time.time() - last_used[folder] > DAYS_KEPT * 24 * 3600
-        lock = _lock(folder) if is_old or _was_abandoned(folder) else None
+    too_old = [folder for folder in newest_first[:MOST_KEPT] if time.time() - last_used[folder] > _SECONDS_KEPT]
+    return [*too_old, *newest_first[MOST_KEPT:]]
+
+
+def _remove_unless_in_use(folders: list[str]) -> None:
+    for folder in folders:
+        lock = _lock(folder)
         if lock is None:
             continue
         try:
-            if is_old or _was_abandoned(folder):
-                remove(folder)
+            remove(folder)
         finally:
             os.close(lock)

@@ -199,6 +199,14 @@ def test_the_checkout_follows_each_tree_and_the_installed_packages(project, tmp_
     assert seen({"a": None, "calc.py": "2"}, "y") == "README.md calc.py node_modules tests 2y"
 
 
+@pytest.mark.parametrize("damage", ["echo edited > calc.py", "rm calc.py", "echo edited > list.txt"])
+def test_a_tracked_file_that_one_step_changes_is_put_back_for_the_next(project, tmp_path, damage):
+    steps = step_map(step(["sh", "-c", damage]), step(["sh", "-c", f"cat calc.py list.txt > {tmp_path}/seen"]))
+    repo = project(files={".gitignore": IGNORED, "list.txt": "b", STEPS: steps})
+    repo.commit({"calc.py": "a"}).write({"node_modules/a/v": "", "notes.txt": ""}).check().passes()
+    assert (tmp_path / "seen").read_text() == "ab"
+
+
 def test_only_a_few_checkouts_are_kept_and_none_in_ci(project):
     home = Path(os.environ["XDG_CACHE_HOME"], "aep-gate/scratch")
     repo = project(files={STEPS: step_map(step(["true"]))}).commit(FEATURE).write({"notes.txt": ""})
@@ -207,7 +215,7 @@ def test_only_a_few_checkouts_are_kept_and_none_in_ci(project):
     for number in range(9):
         (home / f"other-{number}/tree").mkdir(parents=True)
     repo.check().passes()
-    assert len(list(home.iterdir())) == 5
+    assert len(list(home.iterdir())) == 4
 
 
 @needs("unshare")
