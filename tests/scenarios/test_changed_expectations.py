@@ -81,6 +81,26 @@ def test_weakening_a_test_while_the_code_is_right_needs_a_person(shop, way):
     shop("gate.checks").commit(HIDES_A_WRONG_TOTAL[way]).check().blocks(ROW, "unknown", "and now no test does")
 
 
+LABEL = 'def label(size):\n    return {"size": max(0, size), "unit": "kg"}\n'
+WHOLE_LABEL = 'assert label(-1) == {"size": 0, "unit": "kg"}'
+
+
+@pytest.mark.parametrize(
+    ("assertion", "loses"),
+    [
+        ('assert label(0) == {"size": 0, "unit": "kg"}', True),
+        ('assert list(label(-1)) == ["size", "unit"]', True),
+        ('assert (label(-1)["size"], label(-1)["unit"]) == (0, "kg")', False),
+    ],
+)
+def test_an_assertion_that_is_written_another_way(shop, assertion, loses):
+    def checking(line):
+        return {"tests/test_label.py": f"from label import label\n\n\ndef test_label():\n    {line}\n"}
+
+    repo = shop("gate.checks", files={"label.py": LABEL, **checking(WHOLE_LABEL)})
+    assert list(repo.commit(checking(assertion)).check().blockers) == ([ROW] if loses else [])
+
+
 HARMLESS_TWINS = {
     "a test that another repeats is deleted": (
         {"tests/test_more.py": f"import shop\n{TOTAL_TEST}"},

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from aep_gate.languages.syntax.faults import Fault, FaultKind, Planter, Wrap, around
-from aep_gate.languages.syntax.shapes import Shape, lines_of, text_of
+from aep_gate.languages.syntax.shapes import Shape, field_text, lines_of, text_of
 from aep_gate.languages.syntax.source import Function
 
 # A string keeps its text, which may be a path that gets deleted. As an object it only stops being `===` to anything.
@@ -14,8 +14,10 @@ _LARGER = "typeof v === 'number' ? (v % 1 ? v * 1.001 : v + 1) : typeof v === 's
 _SMALLER = "typeof v === 'number' ? (v % 1 ? v * 0.999 : v - 1) : Array.isArray(v) ? v.slice(0, -1) : v"
 _OTHER = (
     "typeof v === 'boolean' ? !v : Array.isArray(v) ? [...v].reverse() "
-    ": v && v.constructor === Object ? { ...v, planted: true } : v"
+    ": v && v.constructor === Object ? { ...v, [Object.keys(v).pop()]: undefined } : v"
 )
+_BOUNDING = ("Math.min", "Math.max", "Math.abs", "Math.round", "Math.floor", "Math.ceil")
+_TIDYING_METHODS = ("toLowerCase", "toUpperCase", "trim", "trimStart", "trimEnd", "sort", "toSorted")
 
 
 class JavaScriptPlanter(Planter):
@@ -47,6 +49,15 @@ class JavaScriptPlanter(Planter):
             return bool(statement.named_child_count) and statement.prev_named_sibling is not None
         return statement.type != "break_statement" or not _ends_its_switch(statement)
 
+    def shortcuts(self, call: Node) -> list[Node]:
+        called, listed = call.child_by_field_name("function"), call.child_by_field_name("arguments")
+        if call.type != "call_expression" or not called or not listed or "?." in text_of(called):
+            return []
+        if field_text(called, "property") in _TIDYING_METHODS:
+            return called.children_by_field_name("object")
+        plain = [each for each in listed.named_children if each.type not in ("spread_element", "comment")]
+        return plain if text_of(called) in _BOUNDING else []
+
     def one_like(self, number: Node) -> str:
         is_a_key = number.parent is not None and number.parent.child_by_field_name("key") == number
         if is_a_key:
@@ -74,7 +85,7 @@ class JavaScriptPlanter(Planter):
         return body if body and body.type != "statement_block" else super().result_in(shape, function)
 
     def ways_to_nudge(self, function: Function) -> Iterable[tuple[str, str, str]]:
-        ways = {"is slightly larger or unequal": _LARGER, "is slightly smaller": _SMALLER, "is reversed": _OTHER}
+        ways = {"is slightly larger or unequal": _LARGER, "is slightly smaller": _SMALLER, "is garbled": _OTHER}
         return [(happens, f"((v) => {nudged})((", "))") for happens, nudged in ways.items()]
 
 

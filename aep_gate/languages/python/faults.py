@@ -14,11 +14,16 @@ from aep_gate.languages.syntax.source import Function
 _UNEQUAL = "type('Text', (str,), {'__eq__': lambda *_: False, '__ne__': lambda *_: True, '__hash__': str.__hash__})(v)"
 _LARGER = f"v + 1 if type(v) is int else v * 1.001 if type(v) is float else {_UNEQUAL} if type(v) is str else v"
 _SMALLER = "v - 1 if type(v) is int else v * 0.999 if type(v) is float else v[:-1] if type(v) in (list, tuple) else v"
-_OTHER = "not v if type(v) is bool else v[::-1] if type(v) is list else {**v, None: None} if type(v) is dict else v"
+_SPOILT = "{**v, **dict.fromkeys([*v][-1:])}"
+_OTHER = f"not v if type(v) is bool else v[::-1] if type(v) is list else {_SPOILT} if type(v) is dict else v"
+_BOUNDING = ("min", "max")
+_TIDYING_FUNCTIONS = ("abs", "round", "sorted")
+_TIDYING_METHODS = ("lower", "upper", "casefold", "title", "capitalize", "strip", "lstrip", "rstrip")
 
 
 class PythonPlanter(Planter):
     true, false, conjunction, disjunction, negation = "True", "False", "and", "or", "not "
+    nothing = "None"
     conditions = frozenset({"if_statement", "elif_clause", "while_statement"})
     removable = frozenset(
         {
@@ -58,6 +63,20 @@ class PythonPlanter(Planter):
     def only_if(self, statement: Node, truth: str) -> Wrap:
         return around(statement, f"{self._own_line(statement)[0]}if {truth}: ", "")
 
+    def replaced_if(self, expression: Node, truth: str, code: str) -> Wrap:
+        return around(expression, f"(({code}) if {truth} else (", "))")
+
+    def shortcuts(self, call: Node) -> list[Node]:
+        called, listed = call.child_by_field_name("function"), call.child_by_field_name("arguments")
+        if call.type != "call" or not called or not listed or listed.type != "argument_list":
+            return []
+        if field_text(called, "attribute") in _TIDYING_METHODS:
+            return called.children_by_field_name("object")
+        plain = [each for each in listed.named_children if not re.search("keyword|splat|comment", each.type)]
+        if text_of(called) in _BOUNDING and len(plain) == 2:
+            return plain
+        return plain[:1] if text_of(called) in _TIDYING_FUNCTIONS else []
+
     def may_remove(self, statement: Node) -> bool:
         beside = (statement.prev_sibling, statement.next_sibling)
         if any(each and each.type == ";" for each in beside):
@@ -95,5 +114,5 @@ class PythonPlanter(Planter):
         return result if result and result.type != "none" else None
 
     def ways_to_nudge(self, function: Function) -> Iterable[tuple[str, str, str]]:
-        ways = {"is slightly larger or unequal": _LARGER, "is slightly smaller": _SMALLER, "is reversed": _OTHER}
+        ways = {"is slightly larger or unequal": _LARGER, "is slightly smaller": _SMALLER, "is garbled": _OTHER}
         return [(happens, f"(lambda v: {nudged})((", "))") for happens, nudged in ways.items()]

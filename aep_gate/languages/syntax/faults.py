@@ -71,6 +71,7 @@ class Planter:
     conjunction: ClassVar[str] = "&&"
     disjunction: ClassVar[str] = "||"
     negation: ClassVar[str] = "!"
+    nothing: ClassVar[str] = "null"
     conditions: ClassVar[frozenset[str]] = frozenset({"if_statement", "while_statement", "ternary_expression"})
     removable: ClassVar[frozenset[str]] = frozenset()
     numbers: ClassVar[frozenset[str]] = frozenset()
@@ -171,9 +172,22 @@ class Planter:
         for shape in function.shape.walk():
             result = self.result_in(shape, function)
             if result and self.source.function_around(result) == function:
-                for happens, before, after in self.ways_to_nudge(function):
-                    bug = around(result, before, after)
-                    yield self.fault(FaultKind.NUDGED, result, happens, bug, around(result, "(", ")"))
+                yield from self._nudges_of(result, function)
+            for part in self.shortcuts(shape.node) if shape.children else ():
+                yield self._replaced(shape.node, f"becomes {_quoted(text_of(part))}", text_of(part))
+
+    def _nudges_of(self, result: Node, function: Function) -> Iterator[Fault]:
+        """A result that is written out field by field loses each field in turn."""
+        fields = [pair.child_by_field_name("value") for pair in result.named_children if pair.type == "pair"]
+        if fields and "comprehension" not in result.type:
+            yield from (self._replaced(value, "has no value", self.nothing) for value in fields if value)
+            return
+        for happens, before, after in self.ways_to_nudge(function):
+            yield self.fault(FaultKind.NUDGED, result, happens, around(result, before, after), around(result, "(", ")"))
+
+    def _replaced(self, node: Node, happens: str, code: str) -> Fault:
+        bug, placebo = self.replaced_if(node, self.true, code), self.replaced_if(node, self.false, code)
+        return self.fault(FaultKind.NUDGED, node, happens, bug, placebo)
 
     # What a language says in its own way.
 
@@ -193,6 +207,13 @@ class Planter:
 
     def only_if(self, statement: Node, truth: str) -> Wrap:
         return around(statement, f"{{ if ({truth}) {{ ", " } }")
+
+    def replaced_if(self, expression: Node, truth: str, code: str) -> Wrap:
+        return around(expression, f"({truth} ? ({code}) : (", "))")
+
+    def shortcuts(self, call: Node) -> Iterable[Node]:
+        """For a call that only bounds or tidies a value, such as `max(a, b)`, the parts that could stand for it."""
+        return ()
 
     def may_remove(self, statement: Node) -> bool:
         """A compiler demands the `return` that ends a function, and emptying the function covers it."""
