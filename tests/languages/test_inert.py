@@ -38,6 +38,14 @@ INERT = [
     ("a.rs", "use b::{y, x}; use a::z;\nfn f() { g(vec![1]) }", "use a::z;\nuse b::{x, y};\n/// Calls g.\n#[allow(unused)]\nfn f() {\n    g(vec![1,],)\n}\n"),
     ("a.rs", "fn f() {}\n", "fn f() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() {}\n}\n"),
     ("A.java", "class A { int f() { return (1); } }", '/** A. */ class A {\n@Override @SuppressWarnings("x") int f() { return 1; } }'),
+    ("a.py", "class A(object):\n    pass\n", "class A: ...\n"),
+    ("a.py", "x = f'a{{'; y = f'{ d[\"k\"] }' 'b'\n", "x = 'a{'; y = f\"{d['k']}b\"\n"),
+    ("a.js", "if (a) b(); else throw c\nfor (d of e) f()", "if (a) { b() } else { throw c }\nfor (d of e) { f() }"),
+    ("A.java", "class A { void f() { while (a) b(); } }", "class A { void f() { while (a) { b(); } } }"),
+    ("a.go", "//go:build a\n// +build a\n\npackage a\nvar x interface{} = 0755\n", "//go:build a\n\npackage a\nvar x any = 0o755\n"),
+    ("a.rs", "fn f() { match a { 1 => { b } _ => g(|c| { c + 1 }) } }", "fn f() { match a { 1 => b, _ => g(|c| c + 1), } }"),
+    ("a.rs", "impl<'a, T> A<'a, T> { fn f<'b>(&'b self) -> B<'b> {} }", "impl<T> A<'_, T> { fn f(&self) -> B {} }"),
+    ("a.rs", "fn f() {}", "#[deprecated]\n#[cfg_attr(docsrs, doc(cfg(unix)))]\nfn f() {}"),
 ]  # fmt: skip
 
 ACTING = [
@@ -116,6 +124,20 @@ ACTING = [
     ("a.rs", "struct A;", "#[derive(Clone)]\nstruct A;"),
     ("A.java", "class A { void f() { // a\n} }", "class A { void f() { // a \\u000a g();\n} }"),
     ("A.java", "class A { void f() {} }", "class A { @Transactional void f() {} }"),
+    ("a.py", "from m import object\nclass A(object): pass\n", "from m import object\nclass A: pass\n"),
+    ("a.py", "x = f'{a = }'\n", "x = f'{a=}'\n"),
+    ("a.py", "x = f'{a}'\n", "x = '{a}'\n"),
+    ("a.py", "x = f'{a:>2}'\n", "x = f'{a: >2} '\n"),
+    ("a.js", "if (a) b(); c()", "if (a) { b(); c() }"),
+    ("a.js", "if (a) { if (b) c() } else d()", "if (a) if (b) c(); else d()"),
+    ("a.js", "f = () => { g() }", "f = () => g()"),
+    ("a.go", "// +build a\n\npackage a\n", "package a\n"),
+    ("a.go", "package a\ntype any int\nvar x interface{}\n", "package a\ntype any int\nvar x any\n"),
+    ("a.go", "package a\nvar x = 0o755\n", "package a\nvar x = 755\n"),
+    ("a.rs", "fn f() { g(|| { a(); }) }", "fn f() { g(|| a()) }"),
+    ("a.rs", "fn f(a: &'a mut T) {}", "fn f(a: &T) {}"),
+    ("a.rs", "fn f() { g::<A, B>() }", "fn f() { g::<B, A>() }"),
+    ("a.rs", "fn f() {}", "#[cfg_attr(unix, cfg(any()))]\nfn f() {}"),
 ]  # fmt: skip
 
 

@@ -5,11 +5,13 @@ import re
 import tree_sitter_go
 from tree_sitter import Node
 
-from aep_gate.languages.syntax.shapes import Shape, ancestors, field_text, parent_type
+from aep_gate.languages.syntax.shapes import Shape, ancestors, bytes_of, field_text, parent_type
 from aep_gate.languages.syntax.source import Source
 
 _DECLARATIONS = ("const_declaration", "var_declaration", "type_declaration")
 _SPECS = ("const_spec", "var_spec", "type_spec", "type_alias")
+_OLD_BUILD_LINE = re.compile(rb"//\s*\+build ")
+_DEFINES_ANY = re.compile(rb"(?m)(\btype +|^\t)any +\S")
 
 
 class GoSource(Source):
@@ -30,6 +32,9 @@ class GoSource(Source):
 
     def comment_acts(self, node: Node) -> bool:
         """Under cgo, comments are C. In an example, a comment is the output that the test expects."""
+        if _OLD_BUILD_LINE.match(bytes_of(node)) and b"//go:build " in self.content:
+            # Go reads the old spelling only where the new one is missing.
+            return False
         if b'"C"' in self.content or super().comment_acts(node):
             return True
         return b"func Example" in self.content and any(
@@ -40,6 +45,10 @@ class GoSource(Source):
         if node.type == ";" and parent_type(node) == "for_clause":
             # These say which of the loop's three parts are there.
             return self.leaf(node, b";")
+        if node.type == "interface_type" and not node.named_child_count and not _DEFINES_ANY.search(self.content):
+            return Shape("type_identifier", node, text=b"any")
+        if node.type == "int_literal":
+            return self.leaf(node, bytes_of(node).lower().replace(b"0o", b"0").replace(b"_", b""))
         if node.type in ("const_spec", "var_spec"):
             version = self.version_shape(node, field_text(node, "name"), node.child_by_field_name("value"))
             return version or super().shape_of(node)

@@ -17,6 +17,7 @@ class JavaSource(Source):
     acting_comment = re.compile(rb"(?i)\\u+00(0a|0d|2a|2f)")
     whole_tokens = frozenset({"string_literal", "character_literal"})
     strings = whole_tokens
+    blocks = frozenset({"block"})
     comma_may_trail = frozenset({"array_initializer", "element_value_array_initializer", "enum_body"})
     unordered = frozenset({"import_declaration"})
     function_kinds = frozenset({"method_declaration", "constructor_declaration", "compact_constructor_declaration"})

@@ -33,6 +33,7 @@ class JavaScriptSource(Source):
     whole_tokens = frozenset({"regex"})
     strings = frozenset({"string", "string_fragment", "regex", "jsx_text"})
     never_run = frozenset({";"})
+    blocks = frozenset({"statement_block"})
     comma_may_trail = frozenset(
         {
             *("arguments", "array", "object", "array_pattern", "object_pattern"),

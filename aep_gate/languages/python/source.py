@@ -9,7 +9,7 @@ from functools import cached_property
 import tree_sitter_python
 from tree_sitter import Node
 
-from aep_gate.languages.python import imports
+from aep_gate.languages.python import imports, literals
 from aep_gate.languages.syntax.shapes import Shape, ancestors, bytes_of, field_text, parent_type, text_of
 from aep_gate.languages.syntax.source import Source, replaced
 
@@ -17,6 +17,7 @@ _ENCODING_LINE = re.compile(rb"coding[:=]")
 _HARMLESS_DECORATOR = re.compile(r"@(property|staticmethod|classmethod|(abc\.)?abstractmethod|\w+\.(setter|deleter))")
 # Frameworks read `Annotated` from any function that they are handed, and a call in an annotation is evaluated.
 _ANNOTATION_RUNS = re.compile(rb"Annotated|[\w\])]\s*\(|:=|\b(lambda|await|yield|for)\b")
+_REBINDS_OBJECT = re.compile(rb"(?m)^(object\b|class object\b|from .*\bobject\b)")
 _TYPE_VARIABLE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple)\([^()]*\)")
 
 
@@ -52,17 +53,18 @@ class PythonSource(Source):
             case "identifier":
                 return self.leaf(node, bytes_of(node))
             case "string" | "concatenated_string" | "integer" | "float":
-                return self._literal(node)
+                return literals.shape_of_literal(node)
             case "expression_statement" if self._is_docstring(node):
                 return None
             case "expression_statement":
                 inner = self.shapes_of(node)
-                return Shape(node.type, node, inner) if inner else None
+                does_nothing = all(shape.kind == "ellipsis" for shape in inner)
+                return None if does_nothing else Shape(node.type, node, inner)
             case "tuple" | "expression_list":
                 return Shape("tuple", node, _without(self.shapes_of(node), "(", ",", ")"))
             case "with_clause":
                 return Shape(node.type, node, _without(self.shapes_of(node), "(", ",", ")"))
-            case "argument_list" if parent_type(node) == "class_definition" and not node.named_child_count:
+            case "argument_list" if parent_type(node) == "class_definition" and self._names_no_base(node):
                 return None
             case "import_statement" | "import_from_statement" | "future_import_statement":
                 return imports.shape_of_import(node)
@@ -100,21 +102,9 @@ class PythonSource(Source):
     def _leave_out(self, node: Node) -> None:
         self._left_out.append(bytes_of(node))
 
-    def _literal(self, node: Node) -> Shape:
-        """By its value, so that quotes and spelling do not matter. An f-string has none, and keeps its text."""
-        kind = "string" if "string" in node.type else node.type
-        text = bytes_of(node)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                value = ascii(ast.literal_eval(f"({text.decode()})")).encode()
-        except (SyntaxError, ValueError):
-            if node.type == "concatenated_string":
-                return Shape(node.type, node, self.shapes_of(node))
-            value = re.sub(rb"""(?s)\A(\w*)("{3}|'{3}|"|')(.*)\2\Z""", rb"\1'\3'", text)
-            # The names in an f-string are used, so they stay in sight as identifiers.
-            names = [Shape("identifier", node, text=name) for name in re.findall(rb"[A-Za-z_]\w*", text)]
-            return Shape("formatted_string", node, [Shape(kind, node, text=value), *names])
-        return Shape(kind, node, text=value)
+    def _names_no_base(self, bases: Node) -> bool:
+        is_only_object = bytes_of(bases) == b"(object)" and not _REBINDS_OBJECT.search(self.content)
+        return is_only_object or not bases.named_child_count
 
     def _is_docstring(self, statement: Node) -> bool:
         """Any plain string that stands alone does nothing. A module's can be read back through `__doc__`."""

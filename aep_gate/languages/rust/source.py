@@ -11,7 +11,11 @@ from aep_gate.languages.syntax.shapes import Shape, bytes_of, field_text, parent
 from aep_gate.languages.syntax.source import Source, replaced, without_trailing_comma
 
 _FOR_TESTS_ONLY = re.compile(rb"#\[\s*(cfg\(\s*(all\(\s*)?test\s*[,)]|(\w+::)*(test|rstest|bench)\s*[\](])")
-_FOR_TOOLS_ONLY = re.compile(rb"#!?\[\s*(allow|expect|warn|deny|forbid|doc|must_use|inline|rustfmt::\w+)\s*[\](=]")
+_FOR_TOOLS_ONLY = re.compile(
+    rb"#!?\[\s*((allow|expect|warn|deny|forbid|doc|deprecated|must_use|inline|rustfmt::\w+)\s*[\](=]"
+    rb"|cfg_attr\(\s*(docsrs|doc)\s*,)"
+)
+_LIFETIMES = ("lifetime", "lifetime_parameter")
 _HOLDS_ITEMS = ("source_file", "declaration_list")
 _DEFINITIONS = ("function_item", "struct_item", "enum_item", "const_item", "static_item", "type_item", "trait_item")
 _COMMENTS = frozenset({"line_comment", "block_comment"})
@@ -53,7 +57,7 @@ class RustSource(Source):
     comma_may_trail = frozenset(
         {
             *("arguments", "parameters", "array_expression", "field_initializer_list", "field_declaration_list"),
-            *("enum_variant_list", "type_arguments", "type_parameters", "struct_pattern", "tuple_struct_pattern"),
+            *("enum_variant_list", "struct_pattern", "tuple_struct_pattern"),
         }
     )
     function_kinds = frozenset({"function_item"})
@@ -102,10 +106,28 @@ class RustSource(Source):
             case "match_arm" | "where_clause":
                 shapes = self.shapes_of(node)
                 return Shape(node.type, node, shapes[:-1] if shapes[-1].kind == "," else shapes)
+            case "block" if parent_type(node) in ("match_arm", "closure_expression"):
+                return self._without_needless_braces(node)
+            case "reference_type" | "self_parameter" | "type_parameters" | "type_arguments" | "generic_type":
+                return self._without_lifetimes(node)
             case "const_item" | "static_item":
                 version = self.version_shape(node, field_text(node, "name"), node.child_by_field_name("value"))
                 return version or super().shape_of(node)
         return super().shape_of(node)
+
+    def _without_needless_braces(self, block: Node) -> Shape:
+        """rustfmt adds and removes those around a lone expression, by the length of the line."""
+        shapes = self.shapes_of(block)
+        if len(shapes) == 3 and not shapes[1].kind.endswith(("_statement", "_declaration", "_item")):
+            return shapes[1]
+        return Shape(block.type, block, shapes)
+
+    def _without_lifetimes(self, node: Node) -> Shape | None:
+        """They decide whether code builds, and never what it does."""
+        shapes = [shape for shape in self.shapes_of(node) if shape.kind not in (*_LIFETIMES, "<", ",", ">")]
+        if node.type == "generic_type" and len(shapes) == 1:
+            return shapes[0]
+        return Shape(node.type, node, shapes) if shapes else None
 
     def brackets_are_redundant(self, node: Node) -> bool:
         """`(a.f)()` calls a field, and `a.f()` a method."""

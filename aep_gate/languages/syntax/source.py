@@ -7,10 +7,16 @@ from typing import ClassVar, NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
-from aep_gate.languages.syntax.shapes import Shape, ancestors, bytes_of, field_text, sort_runs
+from aep_gate.languages.syntax.shapes import Shape, ancestors, bytes_of, field_text, parent_type, sort_runs
 
 _CLOSING_BRACKETS = frozenset({")", "]", "}", ">"})
 _OPENING_BRACKETS = frozenset({"(", "[", "{", "<"})
+_TAKE_ONE_STATEMENT = frozenset(
+    {"if_statement", "else_clause", "while_statement", "for_statement", "for_in_statement", "enhanced_for_statement"}
+)
+_NEED_NO_BRACES = frozenset(
+    {"expression_statement", "return_statement", "throw_statement", "break_statement", "continue_statement"}
+)
 _VERSION_NAME = re.compile(r"(?i)_*((package|pkg|lib|app)_?)?version(_info|_tuple)?_*")
 _VERSION_VALUE = re.compile(r"""["'`]v?([0-9]+(?:\.[0-9]+)+[\w.+-]*)["'`]|\(([0-9]+(?:, ?[0-9]+)+)\)""")
 # Python, JavaScript and Java end a line at some of these, where the grammars do not.
@@ -49,6 +55,8 @@ class Source:
     strings: ClassVar[frozenset[str]] = frozenset()
     never_run: ClassVar[frozenset[str]] = frozenset()
     """Nodes that are left out, such as separators and types."""
+    blocks: ClassVar[frozenset[str]] = frozenset()
+    """Braces that the language does not require around a single statement."""
     comma_may_trail: ClassVar[frozenset[str]] = frozenset()
     unordered: ClassVar[frozenset[str]] = frozenset()
     """Nodes whose order among their like means nothing."""
@@ -96,6 +104,9 @@ class Source:
             if len(inner) == 3 and self.brackets_are_redundant(node):
                 return inner[1]
             return Shape(kind, node, inner)
+        if kind in self.blocks and parent_type(node) in _TAKE_ONE_STATEMENT:
+            inner = self.shapes_of(node)
+            return inner[1] if len(inner) == 3 and inner[1].kind in _NEED_NO_BRACES else Shape(kind, node, inner)
         if not node.child_count or kind in self.whole_tokens:
             return self.leaf(node, bytes_of(node))
         return Shape(kind, node, self.shapes_of(node))
