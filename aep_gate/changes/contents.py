@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from aep_gate.changes.file_classes import FileClass, FileClasses
-from aep_gate.changes.source_edits import SourceEdit, read_source_edit
+from aep_gate.changes.source_edits import SourceEdit, SyntaxBudget, read_source_edit
 from aep_gate.changes.test_edits import TestEdit, read_inline_test_edit, read_test_edit
 from aep_gate.git.change import Change, FileChange
 from aep_gate.languages.registry import LANGUAGES, language_of
@@ -28,6 +28,7 @@ class Contents:
         """`change` leads from the base's tip to what would land."""
         self.change = change
         self.classes = classes
+        self._budget = SyntaxBudget()
 
     @cached_property
     def _files(self) -> dict[FileClass, list[FileChange]]:
@@ -47,7 +48,8 @@ class Contents:
 
     @cached_property
     def source_edits(self) -> list[SourceEdit]:
-        return [read_source_edit(self.change, file, self._is_released) for file in self.files(FileClass.SOURCE)]
+        files = self.files(FileClass.SOURCE)
+        return [read_source_edit(self.change, file, self._is_released, self._budget) for file in files]
 
     @cached_property
     def acting_edits(self) -> list[SourceEdit]:
@@ -65,8 +67,8 @@ class Contents:
 
     @cached_property
     def test_edits(self) -> list[TestEdit]:
-        in_own_files = [read_test_edit(self.change, file) for file in self.files(FileClass.TESTS)]
         inline = [read_inline_test_edit(edit) for edit in self.source_edits]
+        in_own_files = [read_test_edit(self.change, file, self._budget) for file in self.files(FileClass.TESTS)]
         return [edit for edit in (*in_own_files, *inline) if edit]
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from aep_gate.changes.source_edits import SourceEdit
+from aep_gate.languages.registry import language_of
 
 if TYPE_CHECKING:
     from aep_gate.languages.syntax.shapes import Shape
@@ -44,7 +45,8 @@ def unused_removals(
 
 
 def _deletes_a_module(edit: SourceEdit) -> bool:
-    return edit.file.new is None and (edit.old is None or edit.old.is_imported_by_file_name)
+    language = language_of(edit.path)
+    return edit.file.new is None and (language is None or language.is_imported_by_file_name)
 
 
 def _module_name(path: str) -> str:

@@ -3,18 +3,19 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from aep_gate.git.change import Change, FileChange, Hunk, Side
 from aep_gate.git.objects import LINK, SUBMODULE
-from aep_gate.languages.registry import parse
+from aep_gate.languages.registry import language_of, parse
 
 if TYPE_CHECKING:
     from aep_gate.languages.syntax.source import Function, Source
 
 _HOLDS_THE_VERSION = re.compile(r"(?i)_*(version|about)_*\.\w+")
+_MOST_NODES = 600_000
 
 
 @dataclass(frozen=True)
@@ -23,18 +24,19 @@ class SourceEdit:
     """It has only the sides that are source."""
     old: "Source | None"
     new: "Source | None"
-    """Both are None for a file with no grammar. A side that is missing is an empty file."""
+    """Both are None for a file with no grammar, and where they are not kept. A missing side is an empty file."""
     is_inert: bool
     hunks: tuple[Hunk, ...]
     """Those that change what runs."""
+    changes_the_version: bool = False
+    is_beyond_limits: bool = False
+    """Whether the change is too large for this edit's syntax to be kept, or makes the file one that is not parsed."""
+    may_hide_tests: bool = False
+    """For an edit beyond the limits: whether tests that lie in the file may have changed."""
 
     @property
     def path(self) -> str:
         return self.file.paths[-1]
-
-    @property
-    def changes_the_version(self) -> bool:
-        return bool(self.old and self.new and self.old.versions and self.old.versions != self.new.versions)
 
     @property
     def is_only_renamed(self) -> bool:
@@ -78,19 +80,44 @@ def parse_side(change: Change, side: Side | None, path: str) -> "Source | None":
     return None if side.mode in (LINK, SUBMODULE) else parse(side.path, change.content(side))
 
 
-def read_source_edit(change: Change, file: FileChange, is_released: Callable[[str], bool]) -> SourceEdit:
+class SyntaxBudget:
+    """A node of a syntax tree takes some 700 bytes, so only so many are kept for one change."""
+
+    def __init__(self) -> None:
+        self._left = _MOST_NODES
+
+    def has_room_for(self, *sources: "Source") -> bool:
+        self._left -= sum(source.root.descendant_count for source in sources)
+        return self._left >= 0
+
+
+def read_source_edit(
+    change: Change, file: FileChange, is_released: Callable[[str], bool], budget: SyntaxBudget
+) -> SourceEdit:
     """`is_released` says whether the change gives the package that version somewhere else, such as its manifest."""
     old, new = (parse_side(change, side, file.paths[-1]) for side in file)
-    is_in_place = len(file.paths) == 1
     if old is None or new is None or type(old) is not type(new):
-        only_the_mode = is_in_place and file.old is not None and file.new is not None and file.old.id == file.new.id
-        return SourceEdit(file, None, None, only_the_mode, tuple(change.hunks(file)))
-    is_a_release = _is_a_release(file.paths[-1], old, new, is_released)
-    if is_in_place and is_a_release and new.behaves_like(old):
-        return SourceEdit(file, old, new, True, ())
-    hunks = change.hunks(file)
-    acting = [hunk for hunk in hunks if _tokens(old, hunk.removed) != _tokens(new, hunk.added)]
-    return SourceEdit(file, old, new, False, tuple(acting or hunks))
+        return _unparsed(change, file, old if new is None and language_of(file.paths[-1]) else None)
+    is_inert = len(file.paths) == 1 and _is_a_release(file.paths[-1], old, new, is_released) and new.behaves_like(old)
+    edit = SourceEdit(file, None, None, is_inert, (), bool(old.versions) and old.versions != new.versions)
+    changes_tests = old.inline_tests() != new.inline_tests()
+    if is_inert and not changes_tests:
+        return edit
+    hunks = () if is_inert else tuple(change.hunks(file))
+    if not budget.has_room_for(old, new):
+        may_hide_tests = changes_tests and bool(file.new and old.inline_tests())
+        return replace(edit, hunks=hunks, is_beyond_limits=True, may_hide_tests=may_hide_tests)
+    acting = tuple(hunk for hunk in hunks if _tokens(old, hunk.removed) != _tokens(new, hunk.added))
+    return replace(edit, old=old, new=new, hunks=acting or hunks)
+
+
+def _unparsed(change: Change, file: FileChange, was_parsed: "Source | None") -> SourceEdit:
+    """`was_parsed` is the old side, if it is this edit that puts the file out of the grammar's reach."""
+    only_the_mode = len(file.paths) == 1 and bool(file.old and file.new and file.old.id == file.new.id)
+    edit = SourceEdit(file, None, None, only_the_mode, tuple(change.hunks(file)))
+    if was_parsed is None or (file.new and file.new.mode in (LINK, SUBMODULE)):
+        return edit
+    return replace(edit, is_beyond_limits=True, may_hide_tests=bool(was_parsed.inline_tests()))
 
 
 def _is_a_release(path: str, old: "Source", new: "Source", is_released: Callable[[str], bool]) -> bool:

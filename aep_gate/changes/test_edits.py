@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from aep_gate.changes.file_classes import holds_tests
-from aep_gate.changes.source_edits import SourceEdit, parse_side
+from aep_gate.changes.source_edits import SourceEdit, SyntaxBudget, parse_side
 from aep_gate.git.change import Change, FileChange
 from aep_gate.languages.registry import language_of
 
@@ -56,7 +56,7 @@ class TestEdit:
         return self.file.paths[-1]
 
 
-def read_test_edit(change: Change, file: FileChange) -> TestEdit | None:
+def read_test_edit(change: Change, file: FileChange, budget: SyntaxBudget) -> TestEdit | None:
     """None if the edit is inert."""
     path = file.paths[-1]
     is_support = not any(map(holds_tests, file.paths))
@@ -67,6 +67,8 @@ def read_test_edit(change: Change, file: FileChange) -> TestEdit | None:
     is_in_place = len(file.paths) == 1 and bool(file.old and file.new)
     if is_in_place and new.behaves_like(old) and old.examples() == new.examples():
         return None
+    if not budget.has_room_for(old, new):
+        return _unread_edit(change, file, is_support=is_support)
     edit = _compared(file, old, new, is_support=is_support, is_inline=False)
     # A new helper can hide a module of the same name, and a new fixture can hide another fixture.
     if is_support and (not is_in_place or path.endswith("conftest.py")):

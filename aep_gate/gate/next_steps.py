@@ -146,6 +146,8 @@ class Adviser:
                 step = self.commands.approve()
             case Remedy.ADD_A_TEST:
                 step = self.commands.check(Actor.AUTHOR, _ADD_A_TEST)._replace(otherwise=_OR_DECLARE)
+            case Remedy.SPLIT_THE_CHANGE:
+                step = self.commands.check(Actor.AUTHOR, "after splitting the change")._replace(otherwise=_OR_DECLARE)
             case Remedy.RUN_THE_CHECKS:
                 step = self.commands.check(Actor.GATE)
             case Remedy.REPAIR_THE_CHECK:

@@ -57,6 +57,7 @@ class Language:
     build_failure: ClassVar[str] = ""
     """A regular expression for what a test run prints when the code does not build."""
     is_compiled: ClassVar[bool] = False
+    is_imported_by_file_name: ClassVar[bool] = True
 
     def parse(self, path: str, content: bytes) -> "Source":
         raise NotImplementedError

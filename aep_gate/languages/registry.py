@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 LANGUAGES: tuple[Language, ...] = (Python(), JavaScript(), Go(), Rust(), Java())
 LARGEST_PARSED = 2**20
-"""In bytes. A larger file is treated like one in a language with no grammar."""
+"""In bytes."""
+_SMALL = 2**16
 
 
 def language_of(path: str) -> Language | None:
@@ -28,9 +29,12 @@ def language_of(path: str) -> Language | None:
     return None
 
 
-@lru_cache(maxsize=64)
 def parse(path: str, content: bytes) -> "Source | None":
     """None for a file that has no grammar, is not text, is too large or nests too deep."""
+    return _parse_small(path, content) if len(content) <= _SMALL else _parse_large(path, content)
+
+
+def _parse(path: str, content: bytes) -> "Source | None":
     language = language_of(path)
     if language is None or len(content) > LARGEST_PARSED or b"\0" in content:
         return None
@@ -38,6 +42,11 @@ def parse(path: str, content: bytes) -> "Source | None":
         return language.parse(path, content)
     except RecursionError:
         return None
+
+
+# A parsed file takes up to a hundred times its size, so few large ones are kept.
+_parse_small = lru_cache(maxsize=64)(_parse)
+_parse_large = lru_cache(maxsize=4)(_parse)
 
 
 class RunnerCall(NamedTuple):

@@ -27,9 +27,11 @@ class OldTests:
     def is_called_for(self, subject: Subject) -> bool:
         contents = subject.contents
         has_checks = bool(subject.selection.on_head or subject.observations)
-        return has_checks and bool(contents.test_edits or contents.settings_edits)
+        return has_checks and bool(contents.test_edits or contents.settings_edits or _not_compared(subject))
 
     def prove(self, subject: Subject, so_far: Shown) -> Shown:
+        if not_compared := _not_compared(subject):
+            return _shown(not_compared)
         suites = subject.every_suite()
         if suites is None or not subject.runs_proofs or (subject.given.old and not subject.test_checks):
             return _from_reports(subject)
@@ -45,6 +47,11 @@ class OldTests:
 
             hidden += lost_protection(subject, suites, [*removed, *skipped], old)
         return replace(_shown([*broken, *hidden], removed, skipped), breaks_old_tests=bool(broken))
+
+
+def _not_compared(subject: Subject) -> list[Finding]:
+    message = "holds tests, and is beyond the limits within which they can be compared with the base's"
+    return [Finding(message, edit.path) for edit in subject.contents.source_edits if edit.may_hide_tests]
 
 
 def _shown(items: Sequence[Finding], removed: Sequence[Case] = (), skipped: Sequence[Case] = ()) -> Shown:

@@ -14,6 +14,7 @@ class Remedy(Enum):
     """What would help. `gate/next_steps.py` has the words for each."""
 
     ADD_A_TEST = auto()
+    SPLIT_THE_CHANGE = auto()
     TEST_MORE_CLOSELY = auto()
     FIX_THE_TESTS = auto()
     RESTORE_THE_TESTS = auto()

@@ -27,6 +27,8 @@ class TestFirst:
     def prove(self, subject: Subject, so_far: Shown) -> Shown:
         if not OwnTests(subject.contents).tests and (kept := _keeps_behaviour_on_sight(subject)):
             return kept
+        if any(edit.is_beyond_limits for edit in subject.contents.acting_edits):
+            return _keeps_behaviour_on_sight(subject) or _too_large(subject)
         if subject.given.red is not None:
             return _from_reports(subject, subject.given.red)
         suites = subject.proving_suites()
@@ -73,6 +75,13 @@ def _unproved(
         faults=tuple(faults),
         holds=False,
     )
+
+
+def _too_large(subject: Subject) -> Shown:
+    first = next(edit for edit in subject.contents.acting_edits if edit.is_beyond_limits)
+    detail = "the change is too large or too deeply nested for faults to be planted in it"
+    finding = Finding("is the first file that is beyond the limits", first.path)
+    return _unproved(subject, Unproved(Truth.FALSE, Remedy.SPLIT_THE_CHANGE, detail, (finding,)))
 
 
 def _changed_code(subject: Subject) -> Iterator[Finding]:

@@ -174,3 +174,17 @@ def test_an_ignored_file_that_was_generated_from_the_branch(shop):
     test = "import api_pb2\n\n\ndef test_order():\n    assert api_pb2.Order.size == 1\n"
     repo.commit({"api.proto": "message Order {}\n", "tests/test_api.py": test})
     repo.check().blocks("test-first", "unknown", "the ignored file api_pb2.py")
+
+
+PADDING = "#" * 2**20 + "\n"
+
+
+def test_a_file_that_is_padded_past_the_limit_escapes_no_planted_fault(shop):
+    stub = with_new("\n\ndef half(amount):\n    pass\n" + PADDING, "\n\ndef test_half():\n    assert shop.half\n")
+    shop().commit(stub).check().blocks("test-first", "false", "too large")
+
+
+def test_a_file_that_is_padded_past_the_limit_hides_no_change_to_its_own_tests(shop):
+    documented = 'def half(amount):\n    """\n    >>> half(4)\n    2.0\n    """\n    return amount / 2\n'
+    repo = shop("gate.checks", files={"half.py": documented})
+    repo.commit({"half.py": documented.replace("2", "4") + PADDING}).check().blocks("expectations-approved")

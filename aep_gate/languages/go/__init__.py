@@ -19,6 +19,7 @@ class Go(Language):
     test_files = r".*_test\.go"
     lint_settings = r"\.golangci\.\w+|staticcheck\.conf"
     tool_scripts = r"magefile\.go"
+    is_imported_by_file_name = False
     manifests = ("go.mod",)
     dependency_folders = ("vendor",)
     suppression = r"//\s*(nolint|lint:(file-)?ignore|#nosec)"

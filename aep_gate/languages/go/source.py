@@ -23,7 +23,6 @@ class GoSource(Source):
     unordered = frozenset({"import_spec"})
     function_kinds = frozenset({"function_declaration", "method_declaration", "func_literal"})
     import_kinds = frozenset({"import_declaration", "package_clause"})
-    is_imported_by_file_name = False
     value_kinds = frozenset({"const_spec", "var_spec", "field_declaration"})
 
     @staticmethod

@@ -116,7 +116,7 @@ class PythonSource(Source):
         return parent_type(statement) != "module" or not re.search(rb"(?<![\w.])__doc__", self.content)
 
     def _function(self, node: Node) -> Shape:
-        decorators = [each for each in _named(node.parent) if each.type == "decorator"]
+        decorators = _named(node.parent)[:-1] if parent_type(node) == "decorated_definition" else []
         if not all(_HARMLESS_DECORATOR.fullmatch(text_of(each).strip()) for each in decorators):
             self._has_running_annotations = True
             return Shape(node.type, node, self.shapes_of(node))

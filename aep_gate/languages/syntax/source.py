@@ -67,7 +67,6 @@ class Source:
     """Declarations of constants, variables and fields."""
     mark_kinds: ClassVar[frozenset[str]] = frozenset()
     """Decorators, annotations that run, and base classes."""
-    is_imported_by_file_name: ClassVar[bool] = True
 
     def __init__(self, content: bytes) -> None:
         """Raises RecursionError for code that nests hundreds of levels deep."""
