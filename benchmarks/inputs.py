@@ -40,7 +40,7 @@ RECORD = """\
 """
 TASK = "id: T-{n}\nobjective: Some work\nprotocol: adp/1\nprofile: {profile}\n"
 STORY = "---\nid: story:s-{n}\nkind: story\nstatus: draft\ntitle: Story {n}\n---\n# Story\n\nWords.\n"
-TEST = "import calc\n\n\ndef test_{name}():\n    assert calc.{name}\n"
+TEST = "import calc\n\n\ndef test_{name}():\n    assert calc.{name} == {value}\n"
 
 
 def git(root: Path, *words: str, stdin: str = "") -> str:
@@ -94,7 +94,7 @@ def project(root: Path, more: dict[str, str], commits: int = 0) -> Path:
         "paths:\n  - {match: [/README.md, '/docs/**/*.md'], kind: documentation, profile: gate.docs}\n",
         ".engineering/drivers/checks.yaml": step_map(),
         "calc.py": "one = 1\n",
-        "tests/test_one.py": TEST.format(name="one"),
+        "tests/test_one.py": TEST.format(name="one", value=1),
     }
     commit(root, {**base, **more})
     git(root, "switch", "-qc", "work")
@@ -105,7 +105,7 @@ def project(root: Path, more: dict[str, str], commits: int = 0) -> Path:
         script.append(f"M 100644 inline src/d{n % 50}/f0.py\ndata {len(text)}\n{text}\n")
     git(root, "fast-import", "--quiet", stdin="".join(script))
     git(root, "reset", "-q", "--hard")
-    commit(root, {"calc.py": "one = 1\ntwo = 2\n", "tests/test_two.py": TEST.format(name="two")})
+    commit(root, {"calc.py": "one = 1\ntwo = 2\n", "tests/test_two.py": TEST.format(name="two", value=2)})
     git(root, "gc", "-q")
     return root
 
