@@ -66,7 +66,8 @@ def crosscheck(book: Rulebook) -> list[Problem]:
             principle_usage.add(name, protocol)
         workflow_usage.add(merged.workflow_id, protocol)
 
-    for principle, parsed_principle in book.principles.own():
+    for principle, parsed_principle in book.principles.unchecked():
+        book.principles.known.note(parsed_principle.source.path, principle.id)
         problems += structure.check_principle(principle, parsed_principle)
         for protocol in principle_usage.protocols_of(principle.id):
             problems += _check_principle(book, principle, parsed_principle.source, protocol)

@@ -56,9 +56,9 @@ def read_file(path: str) -> Source:
         raise GateError(f"cannot read {path}: {error.strerror}", "check the path") from None
 
 
-def sources(
+def document_paths(
     tree: Tree, paths: Iterable[str], endings: tuple[str, ...], problems: list[Problem], shown_under: str = ""
-) -> Iterator[Source]:
+) -> Iterator[str]:
     """The documents among `paths`. A link is added to `problems`, because what it points at could change unseen."""
     for path in paths:
         if tree.is_link(path):
@@ -66,6 +66,14 @@ def sources(
             hint = "commit the files themselves, or pin a shared tree with `protocols` in project.yaml"
             problems.append(Source(shown_under + path).problem("link_not_followed", message, hint))
         elif path.lower().endswith(endings):
-            data = tree.read(path)
-            if data is not None:
-                yield Source(shown_under + path, data)
+            yield path
+
+
+def sources(
+    tree: Tree, paths: Iterable[str], endings: tuple[str, ...], problems: list[Problem], shown_under: str = ""
+) -> Iterator[Source]:
+    """Those documents, read."""
+    for path in document_paths(tree, paths, endings, problems, shown_under):
+        data = tree.read(path)
+        if data is not None:
+            yield Source(shown_under + path, data)

@@ -9,6 +9,7 @@ from aep_gate.documents.config import DEFAULT_PROFILE, NO_CONFIG, GateConfig, Pr
 from aep_gate.documents.crosscheck import crosscheck
 from aep_gate.documents.files import YAML_ENDINGS, Tree, sources
 from aep_gate.documents.key_files import revocation_problems
+from aep_gate.documents.known import KnownDocuments
 from aep_gate.documents.model import Model
 from aep_gate.documents.parsing import Parsed, parse
 from aep_gate.documents.references import check_reference
@@ -50,8 +51,9 @@ def _with_the_other_cause(problem: Problem) -> Problem:
 
 
 class Project:
-    def __init__(self, tree: Tree, fetch: Fetch) -> None:
+    def __init__(self, tree: Tree, fetch: Fetch, known: KnownDocuments | None = None) -> None:
         self.tree = tree
+        self.known = known or KnownDocuments.nothing()
         self._fetch = fetch
         self._problems: list[Problem] = []
         self._of_another_tool = ""
@@ -171,7 +173,7 @@ class Project:
                 self._problems.append(source.problem("unreachable_source", error.message, error.hint, ("protocols",)))
             else:
                 self._problems += self._check_shared_layer(layers[0], named, source)
-        return Rulebook(layers, built_in=True)
+        return Rulebook(layers, built_in=True, known_principles=self.known.principles)
 
     def _check_shared_layer(self, layer: Layer, named: str, source: Source) -> Iterator[Problem]:
         if any(layer.tree.under(folder) for folder in layer.folders.values()):

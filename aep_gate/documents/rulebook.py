@@ -1,17 +1,20 @@
 """All the rule documents of a project, layer over layer, and what they mean together."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from hashlib import sha256
 from typing import Any, NamedTuple
 
-from aep_gate.documents.files import YAML_ENDINGS, Tree, sources
+from aep_gate.documents.files import YAML_ENDINGS, Tree
 from aep_gate.documents.identifiers import split_ref
+from aep_gate.documents.known import Known
 from aep_gate.documents.lifecycle import Lifecycle
 from aep_gate.documents.principle import Principle
 from aep_gate.documents.profile import MergedProfile, Profile, merge_profiles
 from aep_gate.documents.protocol import Protocol, merge_protocols
 from aep_gate.documents.requirements import Requirements
 from aep_gate.documents.shelf import Shelf
+from aep_gate.documents.source import Source
 from aep_gate.documents.step_map import StepMap
 from aep_gate.documents.vocabulary import lineage
 from aep_gate.documents.workflow import Workflow
@@ -36,7 +39,7 @@ class Layer(NamedTuple):
 
 
 class Rulebook:
-    def __init__(self, layers: Iterable[Layer], *, built_in: bool) -> None:
+    def __init__(self, layers: Sequence[Layer], *, built_in: bool, known_principles: Known | None = None) -> None:
         # Several kinds of document hold requirements. If this validator exists first, pydantic builds it only once.
         Requirements.model_rebuild()
 
@@ -44,7 +47,7 @@ class Rulebook:
             return FOLDERS[kind] if built_in else None
 
         self.protocols = Shelf("protocol", Protocol, folder("protocols"))
-        self.principles = Shelf("principle", Principle, folder("principles"))
+        self.principles = Shelf("principle", Principle, folder("principles"), known_principles)
         self.workflows = Shelf("workflow", Workflow, folder("workflows"))
         self.profiles = Shelf("profile", Profile, folder("profiles"))
         self.lifecycles = Shelf("lifecycle", Lifecycle, folder("lifecycles"))
@@ -52,16 +55,28 @@ class Rulebook:
         self.counts = dict.fromkeys(FOLDERS, 0)
         self.problems: list[Problem] = []
         """Faults within single files. `crosscheck` finds those between files."""
-        for layer in layers:
-            self._add_layer(layer)
 
-    def _add_layer(self, layer: Layer) -> None:
-        for kind, folder in layer.folders.items():
-            paths = layer.tree.under(folder)
-            files = list(sources(layer.tree, paths, YAML_ENDINGS, self.problems, layer.shown_under))
-            shelf: Shelf[Any] = getattr(self, kind)
-            self.counts[kind] += len(files)
+        basis = sha256()
+        for kind in ("protocols", "workflows", "profiles"):
+            for files in self._fill(kind, layers):
+                basis.update(ascii([(source.path, source.data) for source in files]).encode())
+        self.basis = basis.hexdigest()
+        """A digest of all that a principle is checked against."""
+        self.principles.known.rest_on(self.basis)
+        for kind in ("principles", "lifecycles", "step_maps"):
+            self._fill(kind, layers)
+
+    def _fill(self, kind: str, layers: Sequence[Layer]) -> list[list[Source]]:
+        """Shelves the documents of one kind, and gives the files of each layer."""
+        shelf: Shelf[Any] = getattr(self, kind)
+        by_layer = []
+        for layer in layers:
+            paths = layer.tree.under(layer.folders[kind])
+            files = list(shelf.known.sources(layer.tree, paths, YAML_ENDINGS, self.problems, layer.shown_under))
             self.problems += shelf.add_layer(files)
+            by_layer.append(files)
+        self.counts[kind] = sum(map(len, by_layer))
+        return by_layer
 
     def protocol_chain(self, reference: str) -> list[Protocol] | None:
         """A protocol after its ancestors, or None if one is missing or broken, or they form a loop."""

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from aep_gate import builtin
 from aep_gate.documents.files import Folder
 from aep_gate.documents.identifiers import split_ref
+from aep_gate.documents.known import Known
 from aep_gate.documents.lifecycle import Lifecycle
 from aep_gate.documents.model import Model
 from aep_gate.documents.parsing import Parsed, parse
@@ -31,10 +32,14 @@ def declared_id(data: bytes, key: str = "id") -> str | None:
 class Shelf(Generic[D]):
     """A built-in document is named after its id, and is read only when it is asked for."""
 
-    def __init__(self, noun: str, model: type[D], built_in_folder: str | None) -> None:
+    def __init__(self, noun: str, model: type[D], built_in_folder: str | None, known: Known | None = None) -> None:
         self.noun = noun
         self.model = model
         self.loaded: dict[str, Parsed[D]] = {}
+        self.known = known or Known()
+        """A document's outline is its key."""
+        self._unread: dict[str, Source] = {}
+        """The known documents that nothing has asked for yet."""
         self.broken: set[str] = set()
         """Ids of documents too broken to read. A reference to one is not a second problem."""
         self._built_in_folder = built_in_folder
@@ -46,6 +51,8 @@ class Shelf(Generic[D]):
         return f"{name}/{version}" if self.model is Protocol else name
 
     def get(self, key: str) -> D | None:
+        if key in self._unread:
+            self.loaded[key] = parse(self.model, self._unread.pop(key))
         if key in self.loaded:
             return self.loaded[key].document
         if key in self.broken:
@@ -66,10 +73,10 @@ class Shelf(Generic[D]):
         """Whether a part of this document may be missing, because of a problem in it."""
         if key in self.loaded:
             return not self.loaded[key].whole
-        return key in self.broken
+        return key in self.broken and key not in self._unread
 
     def ids(self) -> list[str]:
-        keys = set(self.loaded)
+        keys = {*self.loaded, *self._unread}
         if self._built_in_folder:
             for path in BUILT_IN.under(self._built_in_folder):
                 keys.add(path.removeprefix(f"{self._built_in_folder}/").removesuffix(".yaml"))
@@ -81,27 +88,46 @@ class Shelf(Generic[D]):
 
     def own(self) -> Iterator[tuple[D, Parsed[D]]]:
         """The documents that are not built in."""
+        for key in list(self._unread):
+            self.get(key)
         return ((parsed.document, parsed) for parsed in self.loaded.values() if parsed.document)
+
+    def unchecked(self) -> Iterator[tuple[D, Parsed[D]]]:
+        """Those of them that are not known to be sound."""
+        for parsed in list(self.loaded.values()):
+            if parsed.document and self.known.outline(parsed.source.path) is None:
+                yield parsed.document, parsed
 
     def add_layer(self, files: Iterable[Source]) -> list[Problem]:
         """A later layer replaces a document. Within one layer, an id may be declared only once."""
         problems: list[Problem] = []
-        layer: dict[str, Parsed[D]] = {}
+        declared_in: dict[str, str] = {}
         for source in files:
-            parsed = parse(self.model, source)
-            problems += parsed.problems
-            document: Any = parsed.document
-            if document is None:
-                self.broken.add(self._probable_id(source))
-                continue
-            key = document.key if self.model is Protocol else document.id
-            if key in layer:
-                message = f"{self.noun} `{key}` is also declared in {layer[key].source.path}"
+            key = self.known.outline(source.path)
+            parsed = None
+            if key is None:
+                parsed = parse(self.model, source)
+                problems += parsed.problems
+                document: Any = parsed.document
+                if document is None:
+                    self.broken.add(self._probable_id(source))
+                    continue
+                key = document.key if self.model is Protocol else document.id
+            if key in declared_in:
+                message = f"{self.noun} `{key}` is also declared in {declared_in[key]}"
                 problems.append(source.problem("duplicate_id", message, "rename or remove one of them", ("id",)))
             else:
-                layer[key] = parsed
-        self.loaded.update(layer)
+                declared_in[key] = source.path
+                self._shelve(key, source, parsed)
         return problems
+
+    def _shelve(self, key: str, source: Source, parsed: Parsed[D] | None) -> None:
+        if parsed:
+            self._unread.pop(key, None)
+            self.loaded[key] = parsed
+        else:
+            self.loaded.pop(key, None)
+            self._unread[key] = source
 
     def _probable_id(self, source: Source) -> str:
         """The id of a document that cannot be parsed: from its text if possible, or else from its file's name."""

@@ -1,7 +1,7 @@
 """A file's bytes, and the way back from a key path to a line and column."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -68,6 +68,18 @@ class Source:
             return next(documents, None)
         except yaml.YAMLError:
             return None
+
+
+class LazySource(Source):
+    """A file that is read only if its bytes, or a position in it, are asked for."""
+
+    def __init__(self, path: str, read: Callable[[], bytes | None]) -> None:
+        self.path = path
+        self._read = read
+
+    @cached_property
+    def data(self) -> bytes:  # type: ignore[override]
+        return self._read() or b""
 
 
 def _child(node: Any, step: str | int) -> tuple[Any, Any] | None:

@@ -31,6 +31,11 @@ def check_task(book: Rulebook, task: Task, source: Source) -> Iterator[Problem]:
         yield from _check_lowered_facts(task, source, profile, merge_protocols(protocols).scales)
 
 
+def is_checked_against_principles(task: Task) -> bool:
+    """Otherwise `check_task` looks only at protocols, workflows and profiles."""
+    return bool(task.principle_overrides.add) or task.kind not in TASK_KINDS
+
+
 def _check_reserved_facts(task: Task, source: Source) -> Iterator[Problem]:
     for path in task.constraints.facts:
         if facts.domain(path):

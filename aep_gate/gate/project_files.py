@@ -3,10 +3,11 @@
 import os
 
 from aep_gate.documents.files import Folder, Tree
+from aep_gate.documents.known import KnownDocuments
 from aep_gate.documents.project import Project
 
 
-def open_project(tree: Tree, root: str) -> Project:
+def open_project(tree: Tree, root: str, known: KnownDocuments | None = None) -> Project:
     def fetch(source: str) -> Tree:
         if not source.startswith("git+"):
             return Folder(os.path.join(root, source))
@@ -14,4 +15,4 @@ def open_project(tree: Tree, root: str) -> Project:
 
         return pinned_source(source)
 
-    return Project(tree, fetch)
+    return Project(tree, fetch, known)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from aep_gate.documents.known import KnownDocuments
 from aep_gate.documents.no_effect import warnings_for
 from aep_gate.documents.project import Project
 from aep_gate.documents.rulebook import Layer, Rulebook
@@ -12,7 +13,7 @@ from aep_gate.documents.store import Store
 from aep_gate.documents.work import Tasks
 from aep_gate.gate.local_rules import LocalRules, project_root
 from aep_gate.gate.project_files import open_project
-from aep_gate.verdict import Problem
+from aep_gate.verdict import Problem, errors
 from aep_gate.workplans import validation as work_plans
 from aep_gate.workplans.targets import WORKSPACE
 
@@ -28,13 +29,20 @@ class Validation(NamedTuple):
 
 def validate_index() -> Validation:
     # Imported here because validating files on disk needs no git, which is slow to load.
+    from aep_gate.git.cache import Cache
     from aep_gate.git.repository import Repository
 
     repository = Repository()
     staged = repository.snapshot(repository.staged_tree())
-    project = open_project(staged, repository.root)
+    # There is one entry for each work tree, and each run replaces it.
+    cache, key = Cache(repository.common_dir), ("known documents", repository.root)
+    stored = cache.get(key)
+    project = open_project(staged, repository.root, KnownDocuments.from_json(stored) if stored else None)
+    found = _of_project(project)
+    if not errors(found.problems):
+        cache.put(key, project.known.to_json(found.problems))
     work_plan_files, work_plan_problems = work_plans.in_index(repository, staged)
-    return _with_work_plans(_of_project(project), work_plan_files, work_plan_problems)
+    return _with_work_plans(found, work_plan_files, work_plan_problems)
 
 
 def validate_on_disk(root: str | None) -> Validation:
@@ -73,11 +81,11 @@ def _of_project(project: Project) -> Validation:
     store = Store.of(project.tree, project)
     problems = {*project.problems, *tasks.check(book, tasks.paths), *store.check(book), *warnings_for(project)}
     # One manifest declares many artifacts.
-    artifact_files = {entry.source.path for entry in store.entries.values()}
+    artifact_files = {declared.source.path for declared in store.declared.values()}
     places = (*project.rule_places, project.task_path, project.manifest_path, WORKSPACE)
     return Validation(
         files=sum(book.counts.values()) + len(tasks.paths) + len(artifact_files) + project.settings_files,
-        counts={**book.counts, "tasks": len(tasks.paths), "artifacts": len(store.entries)},
+        counts={**book.counts, "tasks": len(tasks.paths), "artifacts": len(store.declared)},
         problems=sorted(problems),
         depends_on=places if project.follows_from_its_tree else (),
     )

@@ -18,7 +18,7 @@ Scales = Mapping[str, Sequence[str]]
 
 def in_rules(project: Project) -> Iterator[Problem]:
     book = project.book
-    for principle, parsed_principle in book.principles.own():
+    for principle, parsed_principle in book.principles.unchecked():
         source = parsed_principle.source
         yield from _in_conditions(book, [principle.applies_when], source)
         yield from _in_requirements(book, principle.requirement_sets(), source)
@@ -92,7 +92,7 @@ def in_tasks(project: Project) -> Iterator[Problem]:
     tasks = Tasks(project.tree, project)
     for path in tasks.paths:
         # Few tasks have the key, and the others need not be parsed again.
-        if b"manifest" not in (project.tree.read(path) or b""):
+        if project.known.tasks.outline(path) or b"manifest" not in (project.tree.read(path) or b""):
             continue
         parsed = tasks.read(path)
         manifest = parsed.document.manifest if parsed.document else None
