@@ -65,8 +65,20 @@ runs:
         AEP_GATE_PYTHON: ${{ inputs.python }}
         AEP_GATE_SOURCE: ${{ github.action_path }}
       run: |
-        "$AEP_GATE_PYTHON" -I -m venv --clear "$RUNNER_TEMP/aep-gate"
-        "$RUNNER_TEMP/aep-gate/bin/python" -I -m pip install --quiet --disable-pip-version-check "$AEP_GATE_SOURCE"
+        # pip starts the environment's Python without `-I`, and PYTHONPATH may name the checkout.
+        unset "${!PYTHON@}"
+        environment="$RUNNER_TEMP/aep-gate"
+        # Installing pip takes as long as all the rest, so the given Python's is used if it knows `--python`.
+        if "$AEP_GATE_PYTHON" -I -c 'import pip; assert int(pip.__version__.split(".")[0]) >= 23' 2>/dev/null; then
+          "$AEP_GATE_PYTHON" -I -m venv --clear --without-pip "$environment"
+          pip=("$AEP_GATE_PYTHON" -I -m pip --python "$environment/bin/python")
+        else
+          "$AEP_GATE_PYTHON" -I -m venv --clear "$environment"
+          pip=("$environment/bin/python" -I -m pip)
+        fi
+        "${pip[@]}" install --quiet --disable-pip-version-check --no-deps --no-compile \
+          --requirement "$AEP_GATE_SOURCE/action-requirements.txt"
+        cp -R "$AEP_GATE_SOURCE/aep_gate" "$environment"/lib/python*/site-packages/
     - name: Judge the change
       id: gate
       if: inputs.pending-only != 'true'
@@ -80,4 +92,4 @@ runs:
         AEP_GATE_REPORT_ONLY: ${{ inputs.report-only }}
         AEP_GATE_PENDING_ONLY: ${{ inputs.pending-only }}
         AEP_GATE_PENDING_NAME: ${{ steps.pending.outputs.name }}
-      run: exec "$RUNNER_TEMP/aep-gate/bin/aep-gate" action
+      run: exec "$RUNNER_TEMP/aep-gate/bin/python" -I -m aep_gate.cli.main action

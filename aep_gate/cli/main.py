@@ -95,13 +95,20 @@ def run(words: list[str]) -> int:
     parser = argparse.ArgumentParser("aep-gate", description="A git-native merge gate for AEP engineering rules.")
     parser.add_argument("--version", action="version", version=f"aep-gate {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, purpose in COMMANDS.items():
+    # Making a parser for every command takes milliseconds, and only help and errors show the others.
+    named = [name for name in COMMANDS if words[:1] == [name]]
+    for name in named or COMMANDS:
+        purpose = COMMANDS[name]
         command = commands.add_parser(
             name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".", allow_abbrev=False
         )
-        if words[:1] == [name]:
+        if named:
             module = import_module(f"aep_gate.cli.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
     return int(arguments.run(arguments))
+
+
+if __name__ == "__main__":
+    main()

@@ -158,5 +158,5 @@ def test_the_action_under_act(project, source, tmp_path):
     """
     repo = project("gate.standard", files={CONFIG: "version: aep-gate/1\n"}).commit(FEATURE)
     repo.write({"../job/workflow.yml": workflow})
-    pip("wheel", "-w", tmp_path / "wheels", source.path, "hatchling")
+    pip("wheel", "-w", tmp_path / "wheels", "--no-deps", "-r", ROOT / "action-requirements.txt")
     under_act("reviews-and-queue", tmp_path)

@@ -9,7 +9,7 @@ from pathlib import Path
 from support.repos import Repo, run
 
 ROOT = Path(__file__).resolve().parents[2]
-SHIPPED = ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml")
+SHIPPED = ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml", "action-requirements.txt")
 
 
 def source_repository(folder):
