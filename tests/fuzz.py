@@ -15,7 +15,7 @@ import atheris
 with atheris.instrument_imports(include=["aep_gate"]):
     from aep_gate.documents.predicate_parser import parse_predicate
     from aep_gate.documents.project import Project
-    from aep_gate.documents.records import read_records
+    from aep_gate.documents.record_files import read_records
     from aep_gate.documents.rulebook import FOLDERS
     from aep_gate.documents.source import Source
     from aep_gate.documents.store import Store

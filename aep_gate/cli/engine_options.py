@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from aep_gate.cli import options
 from aep_gate.documents.files import read_file
-from aep_gate.documents.records import read_records
+from aep_gate.documents.record_files import read_records
 from aep_gate.engine.execution import Execution
 from aep_gate.engine.ledger import Evidence, Submission
 from aep_gate.gate.local_rules import LocalRules

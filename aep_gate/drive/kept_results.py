@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from aep_gate.documents.records import Record, Records
+from aep_gate.documents.record_files import Records
+from aep_gate.documents.records import Record
 from aep_gate.errors import GateError
 from aep_gate.formats.results import Result
 from aep_gate.guard.runs import Event, Trail, read_whole, write_whole

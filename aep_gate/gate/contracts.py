@@ -18,7 +18,7 @@ from aep_gate.documents.principle import Principle
 from aep_gate.documents.profile import Profile
 from aep_gate.documents.project import HOME, SIGNED
 from aep_gate.documents.protocol import Protocol
-from aep_gate.documents.records import Records, read_records
+from aep_gate.documents.record_files import Records, read_records
 from aep_gate.documents.source import Source, suggest
 from aep_gate.documents.statements import SignedFile
 from aep_gate.documents.step_map import StepMap

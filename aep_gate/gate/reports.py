@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from aep_gate.documents.files import read_file
 from aep_gate.documents.project import SIGNED
-from aep_gate.documents.records import Record, read_records
+from aep_gate.documents.records import Record
 from aep_gate.errors import GateError, ReportError
 from aep_gate.formats.reports import read_report, within_limit
 from aep_gate.formats.results import FAILED, NO_TEST_RAN, PASSED, Doubt, DoubtKind, Result, no_report
@@ -78,6 +78,8 @@ class NamedFiles:
 
     def records(self, paths: Iterable[str], now: datetime) -> list[Record]:
         try:
+            from aep_gate.documents.record_files import read_records
+
             return [record for path in paths for record in read_records(read_file(path), now)]
         except GateError as error:
             raise ReportError(error.message, error.hint) from None

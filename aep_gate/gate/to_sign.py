@@ -9,7 +9,7 @@ import yaml
 from aep_gate.documents.predicates import literal
 from aep_gate.documents.prefixes import declared_kind
 from aep_gate.documents.project import SIGNERS
-from aep_gate.documents.records import read_records
+from aep_gate.documents.record_files import read_records
 from aep_gate.documents.source import Source, suggest
 from aep_gate.documents.store import Store
 from aep_gate.documents.times import Instant

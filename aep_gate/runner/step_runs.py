@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import IO, NamedTuple
 
 from aep_gate.documents.files import read_file
-from aep_gate.documents.records import Record, read_records
+from aep_gate.documents.records import Record
 from aep_gate.documents.step_map import CommandStep
 from aep_gate.errors import GateError
 from aep_gate.formats.reports import MAX_REPORT_BYTES, read_report
@@ -148,6 +148,8 @@ def _read_output(run: Run, form: str, pattern: str, written: Sequence[str], site
             if site.is_claimed(path):
                 result.doubt = no_report(f"{pattern} leads to a committed file: claimed, not observed")
             elif form == "record":
+                from aep_gate.documents.record_files import read_records
+
                 run.records[key] = run.records.get(key, ()) + read_records(read_file(path), datetime.now(UTC))
             else:
                 result.add(read_report(form, path))

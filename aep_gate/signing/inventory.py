@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from aep_gate.documents.parsing import parse
-from aep_gate.documents.records import Record, Records
+from aep_gate.documents.record_files import Records
+from aep_gate.documents.records import Record
 from aep_gate.documents.source import Source
 from aep_gate.documents.statements import Statement
 from aep_gate.documents.times import Instant

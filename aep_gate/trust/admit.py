@@ -25,7 +25,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aep_gate.documents.config import GateConfig
 from aep_gate.documents.prefixes import declared_kind
-from aep_gate.documents.records import Record, read_records
+from aep_gate.documents.records import Record
 from aep_gate.documents.source import Source
 from aep_gate.errors import GateError
 from aep_gate.trust.admitted import Admitted, ArtifactGrant, Counted, Grant, Person, Reason, Refusal
@@ -193,6 +193,8 @@ def _why_not_a_signer(signer: str, key_is_an_authors: bool, content: Content, se
 
 
 def _attested_records(path: str, statement: "Attestation", now: datetime) -> list[Record]:
+    from aep_gate.documents.record_files import read_records
+
     written = read_records(Source(path, statement.records.encode()), now)
     observed = [as_observed(record, statement.verifier) for record in written]
     return [record for record in observed if record]

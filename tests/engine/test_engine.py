@@ -7,7 +7,7 @@ import pytest
 
 from aep_gate.documents.files import Folder
 from aep_gate.documents.parsing import parse
-from aep_gate.documents.records import read_records
+from aep_gate.documents.record_files import read_records
 from aep_gate.documents.rulebook import Layer, Rulebook
 from aep_gate.documents.source import Source
 from aep_gate.documents.task import Task

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from aep_gate.documents.config import GateConfig
-from aep_gate.documents.records import read_records
+from aep_gate.documents.record_files import read_records
 from aep_gate.documents.source import Source
 from aep_gate.documents.statements import SignedFile
 from aep_gate.formats.results import Result, no_report
