@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from aep_gate.cli import memo, options, output, progress
-from aep_gate.forge.detect import job_forge
 from aep_gate.gate.fail_on import FailOn, fails
 from aep_gate.gate.judge import judge
 from aep_gate.gate.request import Request
@@ -65,6 +64,9 @@ def request_of(arguments: Namespace) -> Request:
 
 
 def run(arguments: Namespace) -> int:
+    # Imported here because the hooks use this module, and never look for a forge.
+    from aep_gate.forge.detect import job_forge
+
     request, forge = request_of(arguments), job_forge()
     with progress.cleared():
         verdict = judge(Repository(), request, forge)

@@ -81,10 +81,11 @@ def _exit_status() -> int:
 
 
 def run(words: list[str]) -> int:
-    from aep_gate.cli import memo
+    if words and words[0] in ("check", "validate", "hook"):
+        from aep_gate.cli import memo
 
-    if (remembered := memo.recall(words)) is not None:
-        return remembered
+        if (remembered := memo.recall(words)) is not None:
+            return remembered
     import argparse
     import signal
     from importlib import import_module

@@ -7,7 +7,6 @@ answer is kept only if no command ran for it, and counts only while each remembe
 import os
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from aep_gate.cli import output
 from aep_gate.git.cache import Cache, in_ci
@@ -17,13 +16,14 @@ _HOME = ".engineering"
 _FORGE_VARIABLES = ("CI_", "GITHUB_", "GITLAB_")
 
 
-class _Question(NamedTuple):
-    """As it stood before the command began."""
+class _Question:
+    """As it stood before the command began. Importing NamedTuple would add a tenth to a repeated question."""
 
-    common_dir: str
-    root: str
-    key: object
-    staged_tree: str
+    def __init__(self, common_dir: str, root: str, key: object, staged_tree: str) -> None:
+        self.common_dir = common_dir
+        self.root = root
+        self.key = key
+        self.staged_tree = staged_tree
 
 
 _asked: _Question | None = None

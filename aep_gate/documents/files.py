@@ -10,6 +10,7 @@ from aep_gate.errors import GateError
 from aep_gate.verdict import Problem
 
 YAML_ENDINGS = (".yaml", ".yml", ".json")
+_USUAL_BYTES = 2**15
 
 
 class Tree(Protocol):
@@ -51,7 +52,11 @@ def read_file(path: str) -> Source:
     """A file that the user named. Reading stops just past the size limit, which the parser then reports."""
     try:
         with open(path, "rb") as file:
-            return Source(path, file.read(MAX_BYTES + 1))
+            # Python sets aside as much memory as is asked for, which takes longer than reading a small file.
+            data = file.read(_USUAL_BYTES)
+            if len(data) == _USUAL_BYTES:
+                data += file.read(MAX_BYTES + 1 - _USUAL_BYTES)
+            return Source(path, data)
     except OSError as error:
         raise GateError(f"cannot read {path}: {error.strerror}", "check the path") from None
 

@@ -1,8 +1,7 @@
 """From a file to a model, with every fault as a located problem."""
 
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -19,8 +18,7 @@ M = TypeVar("M", bound=BaseModel)
 _SALVAGE_ROUNDS = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Parsed(Generic[M]):
+class Parsed(NamedTuple, Generic[M]):
     """What could be read of one file.
 
     A file with problems still gives a `document` where cutting out the faulty parts leaves one, so that its

@@ -149,13 +149,13 @@ def _as_broken(case: Case, run: TestRun, *, fails_on_the_base: bool = False) -> 
 
 def _from_reports(subject: Subject) -> Shown:
     """Nothing can run here. `--old-junit` is another job's run of the old-tests tree."""
-    from aep_gate.proofs.protection import as_no_longer_run, not_merely_moved
-
     contents, report = subject.contents, subject.given.old
     if report is None:
         return _without_a_run(subject)
     if report.doubt:
         return _shown([_no_result(report.doubt)])
+    from aep_gate.proofs.protection import as_no_longer_run, not_merely_moved
+
     old = TestRun(report)
     on_head = subject.head_tests.named(FAILED)
     items = [_as_broken(case, old) for name, case in old.failing.items() if name not in on_head]

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from tabulate import tabulate
 from wcwidth import clip, width, wrap
 
 from aep_gate.report import outline
@@ -102,6 +101,8 @@ def _listings(listings: Iterable[Listing], screen: Screen, most: int | None) -> 
 
 def _table(entries: Sequence[Entry], screen: Screen, most: int | None) -> Iterator[str]:
     """Three columns, with each entry's details below it at full width."""
+    from tabulate import tabulate
+
     sources = [_wrap(entry.source, screen.width * 2 // 5) for entry in entries]
     widest = max((width(text) for source in sources for text in source), default=0)
     titles = [_wrap(entry.title, screen.width - _MARGINS - widest) for entry in entries]
