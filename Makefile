@@ -17,7 +17,7 @@ lint: $(VENV)/installed
 	"$(BIN)/lint-imports"
 
 benchmark: $(VENV)/installed
-	"$(BIN)/python" benchmarks/run.py
+	@"$(BIN)/python" benchmarks/run.py
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

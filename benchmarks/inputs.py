@@ -66,6 +66,13 @@ def principles(count: int, folder: str = "principles") -> dict[str, str]:
     return {f"{folder}/rule-{n}.yaml": PRINCIPLE.format(n=n) for n in range(count)}
 
 
+def tasks_and_stories(count: int) -> dict[str, str]:
+    """Half of them are tasks."""
+    tasks = {f".engineering/tasks/T-{n}.yaml": TASK.format(n=n, profile="gate.checks") for n in range(count // 2)}
+    stories = {f".engineering/planning/story/s-{n}.md": STORY.format(n=n) for n in range(count - len(tasks))}
+    return {**tasks, **stories}
+
+
 def rule_tree(root: Path, count: int) -> Path:
     shutil.copytree(BUILT_IN / "protocols", root / "protocols")
     return write(root, principles(count))
@@ -112,8 +119,7 @@ def project(root: Path, more: dict[str, str], commits: int = 0) -> Path:
 
 def large_project(root: Path) -> Path:
     files = {f"src/d{n % 500}/f{n // 500}.py": f"number = {n}\n" for n in range(50_000)}
-    files |= {f".engineering/tasks/T-{n}.yaml": TASK.format(n=n, profile="gate.checks") for n in range(2000)}
-    files |= {f".engineering/planning/story/s-{n}.md": STORY.format(n=n) for n in range(2000)}
+    files |= tasks_and_stories(4000)
     return project(root, files, commits=1000)
 
 

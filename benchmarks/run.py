@@ -2,10 +2,16 @@
 
     python benchmarks/run.py [SECTION...]
 
-A peer that is not on the PATH (check-jsonschema, conftest, prek) is left out.
+A peer that is not on the PATH (check-jsonschema, conftest, prek) is left out. Two variables give check-jsonschema other
+work, such as AEP's own files:
+
+    BENCHMARK_SCHEMA       a JSON Schema for principles, in place of that of `aep-gate contract show principle`
+    BENCHMARK_PRINCIPLES   a folder of principles, in place of 22 generated ones
 """
 
 import json
+import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,8 +21,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import inputs
+import yaml
 from timing import ENVIRONMENT, RUNS, Line, Time, has, line, milliseconds, print_table, timed
 
+ROOT = Path(__file__).resolve().parents[1]
 POLICY = 'package main\ndeny contains "no title" if not input.title\n'
 
 
@@ -24,13 +32,27 @@ def new_commit(root: Path) -> Callable[[], object]:
     return lambda: inputs.commit(root, {"calc.py": f"one = 1\ntwo = 2  # {time.time()}\n"})
 
 
-def schema_check(folder: Path, tree: Path, runs: int) -> float:
-    schema = subprocess.run(
-        ["aep-gate", "contract", "show", "principle", "--format=json"], env=ENVIRONMENT, capture_output=True
-    )
-    (folder / "schema.json").write_text(json.dumps(json.loads(schema.stdout)["schema"]))
-    files = sorted((tree / "principles").iterdir())
-    return timed("check-jsonschema", "--schemafile", "schema.json", *files, cwd=folder, runs=runs).seconds
+def staged_edit(root: Path, path: str) -> Callable[[], object]:
+    text = (root / path).read_text()
+    return lambda: inputs.git(inputs.write(root, {path: f"{text}# {time.time()}\n"}), "add", path)
+
+
+def schema_check(folder: Path, principles: Path, runs: int = RUNS) -> float:
+    schema = folder / "schema.json"
+    if named := os.environ.get("BENCHMARK_SCHEMA"):
+        shutil.copy(named, schema)
+    else:
+        words = ["aep-gate", "contract", "show", "principle", "--format=json"]
+        shown = subprocess.run(words, env=ENVIRONMENT, capture_output=True, check=True)
+        schema.write_text(json.dumps(json.loads(shown.stdout)["schema"]))
+    files = sorted(principles.rglob("*.yaml"))
+    return timed("check-jsonschema", "--schemafile", schema, *files, cwd=folder, runs=runs).seconds
+
+
+def few_principles(folder: Path) -> Path:
+    if named := os.environ.get("BENCHMARK_PRINCIPLES"):
+        return Path(named).resolve()
+    return inputs.write(folder / "few", inputs.principles(22))
 
 
 def hooks(folder: Path) -> Iterator[Line]:
@@ -71,6 +93,21 @@ def hooks(folder: Path) -> Iterator[Line]:
             yield line(f"`{entry[9:]}` through {runner}", ours, "an empty hook", costs["/bin/true"].seconds)
 
 
+def staged(folder: Path) -> Iterator[Line]:
+    kinds = {
+        "principles": lambda count: inputs.principles(count, ".engineering/principles"),
+        "tasks and artifacts": inputs.tasks_and_stories,
+    }
+    for name, documents in kinds.items():
+        times = {}
+        for count in (45, 2000):
+            files = documents(count)
+            root = inputs.project(folder / f"{name}-{count}", files)
+            times[count] = timed("aep-gate", "validate", "--staged", cwd=root, before=staged_edit(root, max(files)))
+        work = f"`validate --staged`, one of 2,000 {name} changed"
+        yield line(work, times[2000], "one of 45", times[45].seconds)
+
+
 def validate(folder: Path) -> Iterator[Line]:
     tree = inputs.rule_tree(folder / "tree", 2000)
     ours = timed("aep-gate", "validate", "--root", tree, cwd=folder)
@@ -81,7 +118,7 @@ def validate(folder: Path) -> Iterator[Line]:
         timed(sys.executable, "-c", "pass", cwd=folder).seconds,
     )
     if has("check-jsonschema"):
-        yield line("", ours, "check-jsonschema", schema_check(folder, tree, 3))
+        yield line("", ours, "check-jsonschema", schema_check(folder, tree / "principles", runs=3))
     if has("conftest"):
         inputs.write(folder, {"policy/main.rego": POLICY})
         yield line("", ours, "conftest", timed("conftest", "test", tree / "principles", cwd=folder).seconds)
@@ -93,8 +130,12 @@ def check(folder: Path) -> Iterator[Line]:
         timed("aep-gate", "check", "--no-run", cwd=root, before=new_commit(root)) for root in (small, large)
     )
     if has("check-jsonschema"):
-        peer = schema_check(folder, inputs.rule_tree(folder / "few", 22), RUNS)
-        yield line("`check --no-run`, new commit", ours, "check-jsonschema on 22 principles", peer)
+        principles = few_principles(folder)
+        peer = f"check-jsonschema on {len(list(principles.rglob('*.yaml')))} principles"
+        theirs = schema_check(folder, principles)
+        status = timed("aep-gate", "hook", "status", cwd=small, before=new_commit(small))
+        yield line("`hook status`, new commit", status, peer, theirs)
+        yield line("`check --no-run`, new commit", ours, peer, theirs)
     work = "The same: 50,000 files, 1,000 commits, 2,000 tasks and artifacts"
     yield line(work, at_scale, "the small one", ours.seconds, memory=True)
 
@@ -148,8 +189,35 @@ def replay(folder: Path) -> Iterator[Line]:
     yield line("`check` with `{changed_tests}`, 30 s suite", ours, "the suite", suite)
 
 
+def action(folder: Path) -> Iterator[Line]:
+    """It needs a package index. The Action compiles modules as it first imports them, so a verdict is timed too."""
+    root = inputs.project(folder / "action", {})
+    steps = {step["name"]: step["run"] for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]}
+    variables = {
+        "AEP_GATE_PYTHON": Path(sys.base_prefix, "bin/python3"),
+        "AEP_GATE_SOURCE": ROOT,
+        "RUNNER_TEMP": folder,
+    }
+    # A failed step must not pass for a blocked verdict, which also exits with 1.
+    preamble = ["trap 'exit 2' ERR", *(f"{name}={shlex.quote(str(value))}" for name, value in variables.items())]
+    plain_install = """
+        "$AEP_GATE_PYTHON" -I -m venv --clear "$RUNNER_TEMP/aep-gate"
+        "$RUNNER_TEMP/aep-gate/bin/python" -I -m pip install --quiet "$AEP_GATE_SOURCE"
+    """
+    judge = f"export AEP_GATE_ARGS=--no-run; {steps['Judge the change']}"
+    for work, then in (("The Action's set-up", ""), ("The same, and its first `check --no-run`", judge)):
+        ours, theirs = (
+            timed("bash", "-c", "\n".join([*preamble, install, then]), cwd=root, before=new_commit(root), runs=3)
+            for install in (steps["Install aep-gate"], plain_install)
+        )
+        yield line(work, ours, "with `venv` and `pip install`", theirs.seconds)
+
+
+SECTIONS = (hooks, staged, validate, check, evaluate, reports, replay, action)
+
+
 def main() -> None:
-    sections = {section.__name__: section for section in (hooks, validate, check, evaluate, reports, replay)}
+    sections = {section.__name__: section for section in SECTIONS}
     lines: list[Line] = []
     for name in sys.argv[1:] or sections:
         with tempfile.TemporaryDirectory() as folder:
