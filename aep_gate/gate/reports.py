@@ -77,9 +77,9 @@ class NamedFiles:
         return whole
 
     def records(self, paths: Iterable[str], now: datetime) -> list[Record]:
-        try:
-            from aep_gate.documents.record_files import read_records
+        from aep_gate.documents.record_files import read_records
 
+        try:
             return [record for path in paths for record in read_records(read_file(path), now)]
         except GateError as error:
             raise ReportError(error.message, error.hint) from None
