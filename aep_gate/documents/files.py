@@ -10,6 +10,7 @@ from aep_gate.errors import GateError
 from aep_gate.verdict import Problem
 
 YAML_ENDINGS = (".yaml", ".yml", ".json")
+_USUAL_BYTES = 2**15
 
 
 class Tree(Protocol):
@@ -51,14 +52,18 @@ def read_file(path: str) -> Source:
     """A file that the user named. Reading stops just past the size limit, which the parser then reports."""
     try:
         with open(path, "rb") as file:
-            return Source(path, file.read(MAX_BYTES + 1))
+            # Python sets aside as much memory as is asked for, which takes longer than reading a small file.
+            data = file.read(_USUAL_BYTES)
+            if len(data) == _USUAL_BYTES:
+                data += file.read(MAX_BYTES + 1 - _USUAL_BYTES)
+            return Source(path, data)
     except OSError as error:
         raise GateError(f"cannot read {path}: {error.strerror}", "check the path") from None
 
 
-def sources(
+def document_paths(
     tree: Tree, paths: Iterable[str], endings: tuple[str, ...], problems: list[Problem], shown_under: str = ""
-) -> Iterator[Source]:
+) -> Iterator[str]:
     """The documents among `paths`. A link is added to `problems`, because what it points at could change unseen."""
     for path in paths:
         if tree.is_link(path):
@@ -66,6 +71,14 @@ def sources(
             hint = "commit the files themselves, or pin a shared tree with `protocols` in project.yaml"
             problems.append(Source(shown_under + path).problem("link_not_followed", message, hint))
         elif path.lower().endswith(endings):
-            data = tree.read(path)
-            if data is not None:
-                yield Source(shown_under + path, data)
+            yield path
+
+
+def sources(
+    tree: Tree, paths: Iterable[str], endings: tuple[str, ...], problems: list[Problem], shown_under: str = ""
+) -> Iterator[Source]:
+    """Those documents, read."""
+    for path in document_paths(tree, paths, endings, problems, shown_under):
+        data = tree.read(path)
+        if data is not None:
+            yield Source(shown_under + path, data)
