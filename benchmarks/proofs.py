@@ -1,15 +1,14 @@
-"""Times whole checks, with every proof on, against the project's own suite. Run it with `make benchmark`."""
+"""Times whole checks, with every proof on, against the project's own suite."""
 
 import itertools
 import json
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import proof_inputs as inputs
-from timing import ENVIRONMENT, Line, Time, line, print_table, timed
+from timing import ENVIRONMENT, Line, Time, line, timed
 
 SUITE = ("python", "-m", "pytest", "-q", "tests")
 RUNS = 5
@@ -62,12 +61,4 @@ def monorepo(folder: Path) -> Iterator[Line]:
     yield line("`check` of a change to one of ten packages", ours, "all ten suites", whole.seconds)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        ENVIRONMENT["XDG_CACHE_HOME"] = str(folder / "cache")
-        print_table(itertools.chain(suites(folder), sizes(folder), monorepo(folder)))
-
-
-if __name__ == "__main__":
-    main()
+SECTIONS = (suites, sizes, monorepo)

@@ -21,6 +21,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import inputs
+import proofs
 import yaml
 from timing import ENVIRONMENT, RUNS, Line, Time, has, line, milliseconds, print_table, timed
 
@@ -179,7 +180,7 @@ def replay(folder: Path) -> Iterator[Line]:
     root = inputs.project(folder / "replay", {})
     commands = 2 * timed("python", "-B", "-m", "pytest", "-q", "--junitxml=../unit.xml", cwd=root).seconds
     ours = timed("aep-gate", "check", "--no-cache", cwd=root)
-    yield Line("What `check` with replay adds to its commands", milliseconds(ours.seconds - commands))
+    yield Line("What the proofs add to two runs of one quick test", milliseconds(ours.seconds - commands))
     slow = {"tests/test_slow.py": "import time\n\n\ndef test_slow():\n    time.sleep(30)\n"}
     root = inputs.project(
         folder / "slow", {**slow, ".engineering/drivers/checks.yaml": inputs.step_map("{changed_tests}")}
@@ -213,7 +214,7 @@ def action(folder: Path) -> Iterator[Line]:
         yield line(work, ours, "with `venv` and `pip install`", theirs.seconds)
 
 
-SECTIONS = (hooks, staged, validate, check, evaluate, reports, replay, action)
+SECTIONS = (hooks, staged, validate, check, evaluate, reports, replay, *proofs.SECTIONS, action)
 
 
 def main() -> None:
@@ -221,6 +222,7 @@ def main() -> None:
     lines: list[Line] = []
     for name in sys.argv[1:] or sections:
         with tempfile.TemporaryDirectory() as folder:
+            ENVIRONMENT["XDG_CACHE_HOME"] = f"{folder}/cache"
             lines += sections[name](Path(folder))
     print_table(lines)
 

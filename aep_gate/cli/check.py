@@ -82,11 +82,15 @@ def answer(verdict: Verdict, status: int, form: str = "text", *, every_row: bool
 
 
 def render(verdict: Verdict, form: str, *, every_row: bool = False) -> str:
-    if form in ("text", "brief"):
-        from aep_gate.report.text import Screen, render_brief, render_text
+    if form == "brief":
+        from aep_gate.report.brief import render_brief
 
-        screen = Screen(*output.screen())
-        return render_brief(verdict, screen) if form == "brief" else render_text(verdict, screen, every_row=every_row)
+        columns, _ = output.screen()
+        return render_brief(verdict, columns)
+    if form == "text":
+        from aep_gate.report.text import Screen, render_text
+
+        return render_text(verdict, Screen(*output.screen()), every_row=every_row)
     from aep_gate.report import machine, markdown
 
     renderers: dict[str, Callable[[Verdict], str]] = {

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from wcwidth import clip, width, wrap
+from wcwidth import width, wrap
 
 from aep_gate.report import outline
 from aep_gate.report.escape import line, plain
 from aep_gate.report.outline import Entry, Listing
 from aep_gate.report.summary import first
-from aep_gate.verdict import GATE, Actor, NextStep, Truth, Verdict
+from aep_gate.verdict import NextStep, Truth, Verdict
 
 _COLOURS = {Truth.TRUE: "32", Truth.FALSE: "31", Truth.UNKNOWN: "33"}
 _BOLD, _DIM, _CYAN = "1", "2", "36"
@@ -62,29 +62,6 @@ def render_text(verdict: Verdict, screen: Screen, *, every_row: bool = False) ->
             blocks.append([screen.paint(_BOLD, title), *lines])
     blocks.append([each for note in verdict.notes for each in screen.wrapped(note, "", "  ")])
     return "\n\n".join("\n".join(block) for block in blocks if block)
-
-
-def render_brief(verdict: Verdict, screen: Screen) -> str:
-    """A line or two for each commit, on which no check has run."""
-    groups = dict(outline.to_do(verdict))
-    if not groups:
-        return "\n".join(_headline(verdict, screen))
-    needs = {
-        Actor.AUTHOR: f"{len(groups.get(Actor.AUTHOR, ()))} to fix",
-        Actor.GATE: "checks to run",
-        Actor.PERSON: "a person's approval",
-    }
-    truth, _ = outline.headline(verdict)
-    lines = [f"{truth.mark} Ahead: {', '.join(needs[actor] for actor in groups)}. See `aep-gate check`."]
-    for entry in groups.get(Actor.AUTHOR, [])[:1]:
-        seen = [*map(str, entry.findings[:1]), *entry.seen] if entry.rows[0].origin == GATE else entry.seen
-        lines.append("  " + ": ".join([entry.title, *seen[:1]]))
-    return "\n".join(_on_one_line(text, screen.width) for text in lines)
-
-
-def _on_one_line(text: str, columns: int) -> str:
-    text = line(plain(text))
-    return text if width(text) <= columns else clip(text, 0, columns - 3) + "..."
 
 
 def _headline(verdict: Verdict, screen: Screen) -> list[str]:

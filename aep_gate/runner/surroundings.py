@@ -101,8 +101,9 @@ class Surroundings:
         untracked = [path for path in map(self._full, self.untracked()) if not folders.is_cache(path)]
         dependencies = {*import_folders, *filter(folders.is_dependency_folder, untracked)}
         last_installed = 0
-        for top in sorted({*untracked, *dependencies}):
-            for path, stat in files_under(top):
+        entered: set[tuple[int, int]] = set()
+        for top in [*sorted(dependencies), *sorted(set(untracked) - dependencies)]:
+            for path, stat in files_under(top, entered):
                 lines.append(f"{path}\0{stat.st_size}\0{stat.st_ctime_ns}")
                 if top in dependencies:
                     last_installed = max(last_installed, stat.st_ctime_ns)
@@ -122,9 +123,9 @@ def is_inside(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder}/")
 
 
-def files_under(top: str) -> Iterator[tuple[str, os.stat_result]]:
-    """Each file at or below `top`, caches aside. Links are followed, and each folder is entered once."""
-    entered = set()
+def files_under(top: str, entered: set[tuple[int, int]] | None = None) -> Iterator[tuple[str, os.stat_result]]:
+    """Each file at or below `top`, caches aside. Links are followed. `entered` collects the folders, by inode."""
+    entered = set() if entered is None else entered
     pending = [top]
     while pending:
         path = pending.pop()
@@ -137,7 +138,7 @@ def files_under(top: str) -> Iterator[tuple[str, os.stat_result]]:
                 for entry in os.scandir(path):
                     if entry.is_file():
                         yield entry.path, entry.stat()
-                    elif entry.name not in folders.CACHES:
+                    elif entry.name not in folders.CACHES and entry.name != ".git":
                         pending.append(entry.path)
         except OSError:
             # It has vanished or cannot be read, so no check can read it either.
