@@ -99,7 +99,9 @@ def verdict_without_rules(
 def _heading(proposal: Proposal, rules: RulesInForce, rows: Sequence[Row]) -> Verdict:
     commits, binding = proposal.commits, proposal.binding
     trusted = commits.rules.ref
-    origin = f"{trusted.name} at {trusted.commit[:10]}" if rules.basis is Basis.TRUSTED else "this branch"
+    origin = "this branch"
+    if rules.basis is Basis.TRUSTED:
+        origin = trusted.commit[:10] if trusted.name == trusted.commit else f"{trusted.name} at {trusted.commit[:10]}"
     return Verdict(
         task_id=binding.task.id,
         task_kind=binding.kind or "feature",

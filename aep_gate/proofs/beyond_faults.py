@@ -11,6 +11,8 @@ from aep_gate.proofs.plantings import Planting
 from aep_gate.verdict import Finding
 
 _PLACEHOLDER = re.compile(rb"%[-#0-9.]*\w|\$?\{[^{}]*\}|^\w*['\"`]|['\"`]$")
+_ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**")
+_Token = tuple[str, bytes, int]
 
 
 class ChangedLines(NamedTuple):
@@ -36,6 +38,8 @@ def first_obstacle(edits: Sequence[SourceEdit], added: Side, removed: Side) -> t
     for edit in edits:
         if heading := _changed_heading(edit):
             return "it changes a decorator, a directive or a declared type, and no fault is planted in those", heading
+        if slip := _lone_changed_symbol(edit):
+            return "it only changes an operator or a number in a function, and the base's tests do not notice", slip
     for side, other in ((added, removed), (removed, added)):
         moved = {shape.key for file in other.files for shape in _outside_functions(file)}
         for file in side.files:
@@ -45,6 +49,28 @@ def first_obstacle(edits: Sequence[SourceEdit], added: Side, removed: Side) -> t
                     place = Finding("no fault can be planted here", file.path, shape.lines.start)
                     return "it changes code outside any function in which no fault can be planted", place
     return None
+
+
+def _lone_changed_symbol(edit: SourceEdit) -> Finding | None:
+    """Such a change is itself a fault that goes unnoticed, as `/` to `//` is where the tests divide evenly."""
+    if not edit.old or not edit.new:
+        return None
+    for hunk in edit.hunks:
+        function = edit.new.function_at(hunk.added.start)
+        differing = _differing_tokens(edit.old, hunk.removed, edit.new, hunk.added)
+        if not function or len(differing) != 1 or edit.functions.get(function) != len(hunk.added):
+            continue
+        before, after = (_meaning(text.decode(errors="replace")) for _, text, _ in differing[0])
+        if before is not None and after is not None and before != after:
+            return Finding(f"`{function.name}` now calculates something else", edit.path, hunk.added.start)
+    return None
+
+
+def _meaning(token: str) -> str | float | None:
+    """None unless it is an operator of arithmetic or a number."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]*)?", token):
+        return float(token)
+    return token if token.removesuffix("=") in _ARITHMETIC else None
 
 
 def _outside_functions(file: ChangedLines) -> Iterator[Shape]:
@@ -120,12 +146,18 @@ def _changed_strings(
     return None
 
 
-def _differ_only_in_strings(old: Source, removed: range, new: Source, added: range) -> bool:
+def _differing_tokens(old: Source, removed: range, new: Source, added: range) -> list[tuple[_Token, _Token]]:
+    """Pairs, where the lines hold as many tokens after the edit as before it. Otherwise there are none."""
     before = [token for line in removed for token in old.tokens_by_line.get(line, ())]
     after = [token for line in added for token in new.tokens_by_line.get(line, ())]
-    differing = [(one, other) for one, other in zip(before, after, strict=False) if one != other]
-    are_strings = all(one[0] in old.strings and other[0] in new.strings for one, other in differing)
-    return len(before) == len(after) and bool(differing) and are_strings
+    if len(before) != len(after):
+        return []
+    return [(one, other) for one, other in zip(before, after, strict=True) if one != other]
+
+
+def _differ_only_in_strings(old: Source, removed: range, new: Source, added: range) -> bool:
+    differing = _differing_tokens(old, removed, new, added)
+    return bool(differing) and all(one[0] in old.strings and other[0] in new.strings for one, other in differing)
 
 
 def _words_in_strings(source: Source, lines: Mapping[int, object] | set[int]) -> Iterator[tuple[bytes, int]]:

@@ -8,6 +8,7 @@ from aep_gate.changes.removals import Removal, unused_removals
 from aep_gate.changes.source_edits import SourceEdit
 from aep_gate.formats.results import Case
 from aep_gate.languages.syntax.faults import FaultKind
+from aep_gate.languages.syntax.shapes import Shape
 from aep_gate.languages.syntax.source import Function, Source
 from aep_gate.languages.test_runner import WHOLE_SUITE
 from aep_gate.proofs.beyond_faults import ChangedLines, Side, first_obstacle
@@ -35,6 +36,8 @@ def pin(subject: Subject, suites: Suites) -> Pinning:
     added, removed = _sides(edits, removals)
     in_added = [planting for side in added for planting in _plantings_in(side)]
     in_removed = [planting for side in removed for planting in _plantings_in(side)]
+    in_added += _skipped_calls(added, unless_in=removed)
+    in_removed += _skipped_calls(removed, unless_in=added)
     if obstacle := first_obstacle(edits, Side(added, in_added), Side(removed, in_removed)):
         return Pinning(obstacle=obstacle[0], findings=(obstacle[1],))
     needed = len(in_added) + len(in_removed)
@@ -121,6 +124,27 @@ def _plantings_in(side: ChangedLines) -> list[Planting]:
         if stand_in and all(stand_in.fault.bug != planting.fault.bug for planting in plantings):
             plantings.append(stand_in)
     return plantings
+
+
+def _skipped_calls(sides: Sequence[ChangedLines], unless_in: Sequence[ChangedLines]) -> list[Planting]:
+    """A `max` or a `strip` that comes or goes is a branch in disguise, so a test must notice if it is skipped."""
+    on_the_other_side: set[bytes] = set()
+    for side in unless_in:
+        for line in side.lines:
+            on_the_other_side.update(text for _, text, _ in side.source.tokens_by_line.get(line, ()))
+    plantings = []
+    for side in sides:
+        planter = planter_for(side.path, side.source)
+        for shape in side.source.shape.walk():
+            faults = list(planter.skippings(shape)) if shape.lines.start in side.lines else []
+            if faults and _called_name(shape) not in on_the_other_side:
+                plantings += [Planting(side.path, planter, fault) for fault in faults]
+    return plantings
+
+
+def _called_name(call: Shape) -> bytes:
+    *_, last_word = call.children[0].walk()
+    return last_word.text
 
 
 def _stand_in(side: ChangedLines, line: int) -> Planting | None:

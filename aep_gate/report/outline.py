@@ -129,7 +129,8 @@ def headline(verdict: Verdict) -> tuple[Truth, str]:
 
 def context(verdict: Verdict) -> list[str]:
     diff = verdict.diff
-    size = f"{count(diff.files_changed, 'file')}, +{diff.lines_added} -{diff.lines_removed} against {verdict.base}"
+    base = verdict.base[:10] if verdict.base == verdict.base_commit else verdict.base
+    size = f"{count(diff.files_changed, 'file')}, +{diff.lines_added} -{diff.lines_removed} against {base}"
     lines = [f"{verdict.change[0].upper()}{verdict.change[1:]}: {size}" if verdict.change else size]
     if verdict.bound_by != "implicit":
         lines.append(f"Task {verdict.task_id} ({verdict.task_kind}), by {verdict.bound_by}")

@@ -76,6 +76,8 @@ POSES = {
     "an untested branch": code("def tax(amount):\n", "def tax(amount):\n    if amount < 0:\n        return 0\n"),
     "a boundary that no test pins": code("percent > 100", "percent >= 100"),
     "an untested check removed": code('    if percent > 100:\n        raise ValueError("too much")\n', ""),
+    "a bound that no test reaches": code("amount * 0.2", "abs(amount) * 0.2"),
+    "another operator": code("percent / 100", "percent // 100"),
     "indentation": code(
         "def unused(amount):\n    return", "def unused(amount):\n    # Why.\n    if amount:\n        return"
     ),

@@ -41,6 +41,12 @@ def test_a_refactor_that_the_tests_pin(shop):
     assert all(fault["noticed"] for fault in report.json["faults"])
 
 
+def test_a_new_field_of_a_dataclass_with_its_test(shop):
+    test = TESTS + "\n\ndef test_name():\n    assert shop.Item(1, name='a').name == 'a'\n"
+    field = code("    count: int = 1\n", "    count: int = 1\n    name: str = ''\n")
+    assert shop().commit({**field, "tests/test_shop.py": test}).check().passes().json["red_to_green"]
+
+
 def test_removing_what_nothing_uses(shop):
     repo = shop().commit({"old.py": None, "shop.py": SHOP.partition("\n\ndef unused")[0]})
     assert repo.check().passes().json["proved"] == ["It only removes code that nothing mentions."]

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from aep_gate.languages.python.source import indentation
 from aep_gate.languages.syntax.faults import Fault, FaultKind, Planter, Wrap, around
-from aep_gate.languages.syntax.shapes import Shape, field_text, text_of
+from aep_gate.languages.syntax.shapes import Shape, ancestors, field_text, text_of
 from aep_gate.languages.syntax.source import Function
 
 # A string keeps its text, which may be a path that gets deleted. It only stops being equal to anything.
@@ -95,6 +95,10 @@ class PythonPlanter(Planter):
 
     def blankings(self, declaration: Node) -> Iterator[Fault]:
         name, value = declaration.child_by_field_name("left"), declaration.child_by_field_name("right")
+        if name and value and declaration.child_by_field_name("type") and _is_in_a_class(declaration):
+            # A test that passes its own value for a dataclass's field does not depend on the default.
+            bug, placebo = self.only_if(declaration, self.false), self.only_if(declaration, self.true)
+            yield self.fault(FaultKind.STATEMENT, declaration, "is removed", bug, placebo)
         is_an_expression = value and value.type not in ("assignment", "none", "yield", *self.numbers, *self.truths)
         if name and value and is_an_expression and not text_of(name).startswith("__"):
             bug, placebo = around(value, "(None and (", "))"), around(value, "(None or (", "))")
@@ -116,3 +120,7 @@ class PythonPlanter(Planter):
     def ways_to_nudge(self, function: Function) -> Iterable[tuple[str, str, str]]:
         ways = {"is slightly larger or unequal": _LARGER, "is slightly smaller": _SMALLER, "is garbled": _OTHER}
         return [(happens, f"(lambda v: {nudged})((", "))") for happens, nudged in ways.items()]
+
+
+def _is_in_a_class(node: Node) -> bool:
+    return any(outer.type == "class_definition" for outer in ancestors(node))

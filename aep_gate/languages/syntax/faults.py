@@ -173,8 +173,12 @@ class Planter:
             result = self.result_in(shape, function)
             if result and self.source.function_around(result) == function:
                 yield from self._nudges_of(result, function)
-            for part in self.shortcuts(shape.node) if shape.children else ():
-                yield self._replaced(shape.node, f"becomes {_quoted(text_of(part))}", text_of(part))
+            yield from self.skippings(shape)
+
+    def skippings(self, call: Shape) -> Iterator[Fault]:
+        """For a call that only bounds or tidies a value."""
+        for part in self.shortcuts(call.node) if call.children else ():
+            yield self._replaced(call.node, f"becomes {_quoted(text_of(part))}", text_of(part))
 
     def _nudges_of(self, result: Node, function: Function) -> Iterator[Fault]:
         """A result that is written out field by field loses each field in turn."""
