@@ -28,11 +28,11 @@ def unused_removals(
     """By path. `mentioned` gives those of some words that still stand in what would land."""
     gone = {edit.path: _gone_definitions(edit) for edit in edits}
     names = {name for definitions in gone.values() for names in definitions.values() for name in names}
-    names.update(_module_name(edit.path) for edit in edits if _deletes_a_module(edit))
+    names.update(module_name(edit.path) for edit in edits if _deletes_a_module(edit))
     unused = names - mentioned(names) if names else set()
     found = {}
     for edit in edits:
-        if _deletes_a_module(edit) and _module_name(edit.path) in unused:
+        if _deletes_a_module(edit) and module_name(edit.path) in unused:
             found[edit.path] = Removal(frozenset(edit.removed_lines), True)
         elif edit.old and edit.new:
             items = [item for item, defined in gone[edit.path].items() if unused.issuperset(defined)]
@@ -49,7 +49,7 @@ def _deletes_a_module(edit: SourceEdit) -> bool:
     return edit.file.new is None and (language is None or language.is_imported_by_file_name)
 
 
-def _module_name(path: str) -> str:
+def module_name(path: str) -> str:
     folder, name = posixpath.split(path)
     stem = name.partition(".")[0]
     return posixpath.basename(folder) if stem in _NAMED_BY_ITS_FOLDER and folder else stem

@@ -61,14 +61,24 @@ def _could_not_start(case: dict[str, str], reason: str) -> bool:
     return reason.startswith(_CTEST_FAULTS) or case.get("classname") == case.get("name")
 
 
-def _summary(message: str) -> str:
-    """The first line, and the next ones too where that line shows no values."""
-    lines = message.strip().split("\n")
+def _summary(message: str, trace: str) -> str:
+    """The first line, and more where that line shows no values."""
+    lines = (message or trace).strip().split("\n")
+    if lines[0].endswith("mismatched") or "…" in lines[0]:
+        # vitest shortens large values, and gives their difference in the trace.
+        difference = trace.partition("+ Received\n")[2]
+        lost, gained = (re.findall(rf"(?m)^[{sign}] +(.{{1,60}})", difference) for sign in "-+")
+        if lost or gained:
+            return f"expected {_first_of(lost)}, and got {_first_of(gained)}"
     if lines[0].rstrip().endswith(":"):
         return before_the_stack(lines)
     if _ASSERTS_A_TRUTH_VALUE.search(lines[0]) and len(lines) > 1:
         return before_the_stack([lines[0], _ADDRESS.sub("", lines[1].lstrip(" +"))])
     return lines[0][:LONGEST_MESSAGE]
+
+
+def _first_of(lines: list[str]) -> str:
+    return f"`{lines[0].removesuffix(',')}`" if lines else "nothing there"
 
 
 class _Reader:
@@ -162,7 +172,7 @@ class _Reader:
 
     def _located(self, case: Case, line: str) -> Case:
         """The place is the trace's last frame in the test's own file, else what the case itself says."""
-        message = _summary((self._message or self._trace)[:_TRACE_KEPT])
+        message = _summary(self._message[:_TRACE_KEPT], self._trace)
         for path, number in reversed(_PLACE.findall(self._trace)):
             if case.is_in(path):
                 return case._replace(file=case.file or path, line=int(number), message=message)

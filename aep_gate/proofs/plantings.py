@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TypeVar
 
+from aep_gate.changes.removals import module_name
 from aep_gate.languages.registry import language_of
 from aep_gate.languages.syntax.faults import Fault, FaultKind, Planter
 from aep_gate.languages.syntax.source import Function, Source
 from aep_gate.verdict import PlantedFault
 
+MODULE_HOOK = "__getattr__"
 T = TypeVar("T")
 Place = tuple[str, Function | None]
 """A file, and a function in it."""
@@ -37,6 +39,8 @@ class Planting:
             source = self.planter.source
             items = [item for item in source.definitions() if self.fault.lines.start in item.lines]
             return [name for item in items for name in source.defined_by(item)]
+        if function.qualified_name == MODULE_HOOK:
+            return [module_name(self.path)]
         *scopes, name = function.qualified_name.split(".")
         is_called_by_name = name and not name.startswith("__") and name != "constructor"
         return [name] if is_called_by_name else scopes[-1:]

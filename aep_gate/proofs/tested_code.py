@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from aep_gate.changes.mentions import Mentions
+from aep_gate.changes.removals import module_name
 from aep_gate.changes.test_edits import SpeltTest
 from aep_gate.languages.syntax.source import Function, Source
-from aep_gate.proofs.plantings import Planting, choose, in_turn, planter_for, plantings_in
+from aep_gate.proofs.plantings import MODULE_HOOK, Planting, choose, in_turn, planter_for, plantings_in
 
 _CALLS_FOLLOWED = 2
 _FILES_SAMPLED = 20
@@ -75,7 +76,15 @@ def _functions_named(mentions: Mentions, names: set[str]) -> list[_Named]:
                 named.append(_Named(path, source, function))
             elif name in names and not is_implicit:
                 perhaps.append(_Named(path, source, function))
-    return named or perhaps
+    return named or [*_module_hooks(mentions, names), *perhaps]
+
+
+def _module_hooks(mentions: Mentions, names: set[str]) -> Iterator[_Named]:
+    """A test that names nothing but a Python module may reach that module's `__getattr__`."""
+    for path, source in _sources(mentions, {MODULE_HOOK}):
+        for function in source.functions:
+            if function.qualified_name == MODULE_HOOK and module_name(path) in names:
+                yield _Named(path, source, function)
 
 
 def _in_constants(mentions: Mentions, names: set[str]) -> list[Planting]:

@@ -139,6 +139,7 @@ def test_a_broken_report_on_the_command_line_is_an_error_that_names_it(project):
     [
         ("assert 5 == 4\n +  where 5 = fee(1)", "assert 5 == 4"),
         ("assert not True\n +  where True = f(Till at 0x7f)\n + more", "assert not True where True = f(Till)"),
+        ("Snapshot mismatched\n\n- Expected\n+ Received\n\n  x\n- q\n+ y\n", "expected `q`, and got `y`"),
         ("Expected values to be equal:\n\n5 !== 4\n    at a.js:3", "Expected values to be equal: 5 !== 4"),
     ],
 )

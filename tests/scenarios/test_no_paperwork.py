@@ -94,6 +94,16 @@ def test_tests_that_catch_what_they_caught_before(shop, way):
     assert report.row("expectations-approved")["truth"] == "true"
 
 
+def test_a_test_of_a_modules_getattr_may_be_renamed_and_extended(shop):
+    def checking(name, assertion):
+        return {"tests/test_lazy.py": f"import lazy\n\n\ndef test_{name}():\n    assert {assertion}\n"}
+
+    lazy = {"lazy.py": "def __getattr__(name):\n    return len(name)\n"}
+    repo = shop(files={**lazy, **checking("old", "lazy.abc == 3")})
+    repo.commit(checking("new", "(lazy.abc, lazy.a) == (3, 1)")).check().passes()
+    repo.commit(checking("new", "lazy.abc")).check().blocks("expectations-approved")
+
+
 RUFF = ["ruff", "check", "--no-cache", "--isolated", "--select=F"]
 LINTERS = {
     "sarif": lint_step(
