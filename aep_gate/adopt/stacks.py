@@ -13,7 +13,8 @@ from aep_gate.languages.workspaces import patterns_for
 
 def detect(survey: Survey, test_command: tuple[str, ...] = ()) -> list[Stack]:
     """`test_command` takes the place of every test runner that was found."""
-    stacks = [stack for language in LANGUAGES if (stack := language.stack(survey))]
+    found = [language.stack(survey) for language in LANGUAGES]
+    stacks = [stack for stack in found if stack]
     has_tests = any(stack.tests for stack in stacks)
     if not test_command and not has_tests and re.search(r"(?m)^test *:", survey.text("Makefile")):
         test_command = ("make", "test")

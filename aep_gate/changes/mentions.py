@@ -50,7 +50,8 @@ class Mentions:
     def still_mentioned(self, words: Collection[str]) -> set[str]:
         """Prose and lock files do not use anything."""
         found = self._search(words)
-        return {word for path, held in found.items() if not _SAYS_NOTHING_OF_USE.search(path) for word in held}
+        in_use = [held for path, held in found.items() if not _SAYS_NOTHING_OF_USE.search(path)]
+        return {word for held in in_use for word in held}
 
     def source(self, path: str) -> "Source | None":
         return parse(path, self._snapshot.read_if_small(path, LARGEST_PARSED)) if self._snapshot.is_file(path) else None
@@ -74,12 +75,10 @@ class Mentions:
         within = (*_MAY_HOLD_TESTS, *(f":(top,literal){path}" for path in sources))
         is_narrow = 0 < len(sources) <= _MOST_FILES_READ and self._classes.knows_tests_by_their_paths
         paths = [path for path in self._search(wanted, within if is_narrow else ()) if language_of(path)]
-        return [
-            test
-            for path in sorted(filter(self._may_hold_tests, paths))[:_MOST_FILES_READ]
-            for test in self.tests_in(path)
-            if test.name in wanted or not wanted.isdisjoint(test.uses)
-        ]
+        tests: list[SpeltTest] = []
+        for path in sorted(filter(self._may_hold_tests, paths))[:_MOST_FILES_READ]:
+            tests += [test for test in self.tests_in(path) if test.name in wanted or not wanted.isdisjoint(test.uses)]
+        return tests
 
     def _may_hold_tests(self, path: str) -> bool:
         file_class = self._classes.of(path)

@@ -28,7 +28,9 @@ def screen() -> tuple[int, bool]:
     """The width to fit, and whether to use colour."""
     is_terminal = sys.stdout.isatty()
     columns = os.environ.get("COLUMNS", "")
-    width = int(columns) if columns.isdecimal() else os.get_terminal_size().columns if is_terminal else 0
+    width = os.get_terminal_size().columns if is_terminal else 0
+    if columns.isdecimal():
+        width = int(columns)
     wanted = (is_terminal and os.environ.get("TERM") != "dumb") or bool(os.environ.get("FORCE_COLOR"))
     return width or 100, wanted and not os.environ.get("NO_COLOR")
 

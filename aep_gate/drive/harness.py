@@ -43,7 +43,10 @@ def plain_row(row: Row) -> dict[str, Any]:
 def request_for(
     step: LlmStep, task: Task, policy: Policy, unmet: Sequence[Row], context: Mapping[str, str]
 ) -> dict[str, Any]:
-    tools = [tool for needs, names in _TOOLS if any(map(policy.allows, needs)) for tool in names]
+    tools: list[str] = []
+    for needs, names in _TOOLS:
+        if any(map(policy.allows, needs)):
+            tools += names
     return {
         "format": FORMAT,
         "task": task.id,

@@ -120,7 +120,8 @@ def _each_once(rows: Iterable[Row]) -> list[Row]:
 
 def _without_echoes(rows: Sequence[Row]) -> list[Row]:
     """Drops a guard or a completion condition that is unmet only for what a principle's blocking rows already say."""
-    said = {topic for row in rows if row.blocks and row.id for topic in row.topics}
+    named_blockers = [row for row in rows if row.blocks and row.id]
+    said = {topic for row in named_blockers for topic in row.topics}
     if any(topic.kind is TopicKind.EVIDENCE for topic, _ in said):
         said.add((EVIDENCE_MISSING, Truth.FALSE))
     return [row for row in rows if row.id or not row.topics or not said.issuperset(row.topics)]

@@ -43,7 +43,8 @@ def first_obstacle(edits: Sequence[SourceEdit], added: Side, removed: Side) -> t
     for side, other in ((added, removed), (removed, added)):
         moved = {shape.key for file in other.files for shape in _outside_functions(file)}
         for file in side.files:
-            covered = {line for each in side.plantings if each.path == file.path for line in each.fault.lines}
+            faults = [each.fault for each in side.plantings if each.path == file.path]
+            covered = {line for fault in faults for line in fault.lines}
             for shape in _outside_functions(file):
                 if covered.isdisjoint(shape.lines) and shape.key not in moved:
                     place = Finding("no fault can be planted here", file.path, shape.lines.start)

@@ -87,7 +87,8 @@ def _explanations(
 ) -> Iterator[Explanation]:
     findings: list[Finding] = []
     for path, of_a_file in measured.items():
-        missed = sorted(line for each in of_a_file if not each.ran for line in each.changed_lines)
+        not_run = [each for each in of_a_file if not each.ran]
+        missed = sorted(line for each in not_run for line in each.changed_lines)
         why = "" if path in merged.files else ", and no coverage report mentions this file"
         for first, last in _runs_of(missed):
             lines = "this changed line" if first == last else f"the changed lines {first}-{last}"

@@ -113,12 +113,14 @@ def _whole(source: Source, lines: set[int]) -> list[Function]:
 
 
 def _lines_of(source: Source, keys: set[tuple[object, ...]]) -> set[int]:
-    return {line for function in source.functions if function.shape.key in keys for line in function.lines}
+    functions = [function for function in source.functions if function.shape.key in keys]
+    return {line for function in functions for line in function.lines}
 
 
 def _plantings_in(side: ChangedLines) -> list[Planting]:
     plantings = plantings_in(side.path, side.source, side.functions, side.lines)
-    covered = {line for planting in plantings if not planting.empties for line in planting.fault.lines}
+    small = [planting.fault for planting in plantings if not planting.empties]
+    covered = {line for fault in small for line in fault.lines}
     for line in sorted(side.lines - covered):
         stand_in = _stand_in(side, line)
         if stand_in and all(stand_in.fault.bug != planting.fault.bug for planting in plantings):

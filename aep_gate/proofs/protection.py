@@ -155,7 +155,9 @@ def _twins(subject: Subject, test: SpeltTest) -> set[str]:
     edits = subject.contents.test_edits
     if any(edit.is_support and edit.changed_helpers != frozenset() for edit in edits):
         return set()
-    alike = [other for edit in edits for other in edit.tests_after if len(other.uses ^ test.uses) <= 2]
+    on_the_branch = [other for edit in edits for other in edit.tests_after]
+    # Comparing whole tests is slow. A twin uses the same names, apart from its own old and new one.
+    alike = [other for other in on_the_branch if len(other.uses ^ test.uses) <= 2]
     return {other.name for other in alike if other.identity() == test.identity()}
 
 
@@ -166,7 +168,8 @@ def not_merely_moved(subject: Subject, tests: Sequence[SpeltTest], gone: Sequenc
     twins = {test: _twins(subject, test) for test in tests} if gone else {}
     still_gone = []
     for case in gone:
-        names = {name for test in tests if _is_test(case, test) for name in twins[test]}
+        its_sources = [test for test in tests if _is_test(case, test)]
+        names = {name for test in its_sources for name in twins[test]}
         if not any(not has_names or (name, case.parameters) in passing for name in names):
             still_gone.append(case)
     return still_gone

@@ -26,7 +26,8 @@ class OwnTests:
 
     def lies_in_source(self, case: Case) -> bool:
         """A test inside a new function or a new source file has no place on the base, and is not run there."""
-        inline = [name for edit in self._edits if edit.is_inline for name in edit.own]
+        in_source = [edit for edit in self._edits if edit.is_inline]
+        inline = [name for edit in in_source for name in edit.own]
         return any(name == case.short_name or name in case.name.split() for name in inline)
 
     def _is_named(self, case: Case, path: str, name: str) -> bool:

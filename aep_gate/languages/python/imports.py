@@ -35,7 +35,8 @@ def without_typing_imports(top_level: list[Shape], in_annotations: set[str], ann
     for item in running:
         if item.node.text and item.node.text.startswith(b"__all__"):
             used.update(re.findall(r"\w+", text_of(item.node)))
-    bound = [bound_name(binding) for item in top_level if item.kind == "import" for binding in item.children[1:]]
+    statements = [item for item in top_level if item.kind == "import"]
+    bound = [bound_name(binding) for item in statements for binding in item.children[1:]]
     order_matters = "*" in bound or len(set(bound)) < len(bound)
 
     result = []

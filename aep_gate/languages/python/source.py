@@ -290,5 +290,6 @@ def _without_unused_type_variables(top_level: list[Shape]) -> list[Shape]:
             variables[item] = field_text(assignment.node, "left")
     if not variables:
         return top_level
-    used = {name for item in top_level if item not in variables for name in item.names()}
+    others = [item for item in top_level if item not in variables]
+    used = {name for item in others for name in item.names()}
     return [item for item in top_level if item not in variables or variables[item] in used]

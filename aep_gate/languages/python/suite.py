@@ -36,7 +36,8 @@ class _PytestCall(NamedTuple):
 
 def runners_for(survey: Survey, python: Sequence[str], own: Sequence[Command]) -> list[Tool]:
     """`python` starts the project's interpreter, and `own` are the commands that the project runs in this folder."""
-    calls = [call for command in own if (call := _pytest_call(survey, command))]
+    found = [_pytest_call(survey, command) for command in own]
+    calls = [call for call in found if call]
     unittest = None if calls else _unittest(survey, python, own)
     if unittest:
         return [unittest]
