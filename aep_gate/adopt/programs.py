@@ -8,12 +8,14 @@ from itertools import dropwhile
 
 from aep_gate.changes.step_files import Command
 from aep_gate.documents.step_map import PLACEHOLDER
+from aep_gate.languages.survey import Stack, Tool
 from aep_gate.languages.test_runner import HANDS_OVER
 from aep_gate.runner.environment import step_environment
 from aep_gate.runner.process import run_command
 
 _FIND_MODULE = "import importlib.util, sys; sys.exit(importlib.util.find_spec(sys.argv[1]) is None)"
 _SECONDS = 20
+_CLIPPY = ("cargo", "clippy")
 
 
 def missing_programs(commands: Iterable[Command], root: str) -> Iterator[str]:
@@ -32,6 +34,23 @@ def missing_programs(commands: Iterable[Command], root: str) -> Iterator[str]:
             yield name
         elif module := _missing_module(words, os.path.join(root, folder), environment):
             yield f"{name} -m {module}"
+        elif tuple(words[:2]) == _CLIPPY and run_command((*_CLIPPY, "--version"), root, environment, _SECONDS).status:
+            yield " ".join(_CLIPPY)
+
+
+def leave_out_missing_linters(stacks: Sequence[Stack], root: str) -> list[Stack]:
+    """A step that cannot start would block every change. If the tests cannot either, nothing is installed yet."""
+
+    def is_missing(tool: Tool) -> bool:
+        return any(missing_programs([Command(tool.cwd, tool.run)], root))
+
+    kept = []
+    for stack in stacks:
+        missing = [linter for linter in stack.linters if linter.is_optional and is_missing(linter)]
+        if missing and not any(map(is_missing, stack.tests)):
+            stack = stack._replace(linters=tuple(each._replace(is_left_out=each in missing) for each in stack.linters))
+        kept.append(stack)
+    return kept
 
 
 def _started_by(words: Sequence[str]) -> Sequence[str]:

@@ -9,7 +9,7 @@ from aep_gate.adopt.adoption import Action, Adoption, Edit, Options
 from aep_gate.adopt.hook_edits import with_entry
 from aep_gate.adopt.hooks import HookConfig
 from aep_gate.adopt.origin import PLACEHOLDER, Origin
-from aep_gate.adopt.programs import missing_programs
+from aep_gate.adopt.programs import leave_out_missing_linters, missing_programs
 from aep_gate.adopt.signers import add_signers
 from aep_gate.adopt.solo import allow_self_approval
 from aep_gate.adopt.step_edits import with_test_command
@@ -79,10 +79,14 @@ def _add_step_map(
             edits[replaced.path] = Edit(replaced.path, Action.UPDATED, replaced.data)
         adoption.edits += edits.values()
     elif any(stack.tests for stack in found):
+        found = leave_out_missing_linters(found, repository.root)
         text = texts.step_map(project.config.checks or "checks", found)
         adoption.edits.append(Edit(STEP_MAP, Action.CREATED, text.encode()))
         adoption.notes += [stack.note for stack in found if stack.note]
-        commands = [Command(tool.cwd, tool.run) for stack in found for tool in stack.tools]
+        tools = [tool for stack in found for tool in stack.tools]
+        if left_out := ", ".join(dict.fromkeys(tool.name for tool in tools if tool.is_left_out)):
+            adoption.notes.append(f"Not installed here, and so commented out in {STEP_MAP}: {left_out}")
+        commands = [Command(tool.cwd, tool.run) for tool in tools if not tool.is_left_out]
         if missing := list(dict.fromkeys(missing_programs(commands, repository.root))):
             adoption.steps.append(f"Install what the checks run, or activate its environment: {', '.join(missing)}")
     else:

@@ -60,7 +60,8 @@ def _states(stacks: Sequence[Stack]) -> Iterator[str]:
         yield from _step(runner, **unit, junit=runner.report)
     for stack in stacks:
         for linter in stack.linters:
-            yield from _step(linter, **analysis, tool=linter.name, sarif=linter.report)
+            for line in _step(linter, **analysis, tool=linter.name, sarif=linter.report):
+                yield f"{line[:6]}# {line[6:]}" if linter.is_left_out else line
 
 
 def _step(step: Tool, /, **evidence: str) -> Iterator[str]:

@@ -45,7 +45,7 @@ _SAYS_NOTHING_OF_ITS_OWN = re.compile(
             r"(For more information about|Some errors have detailed|warning: build failed, waiting)",
             r"[0-9]+ files? (would be (reformatted|left unchanged)|already formatted)(?!.*fail)",
             r"\[warn\] Code style issues found|All checks passed!|All matched files use|Success: no issues",
-            r"Oh no! |All done! ",
+            r"Oh no! |All done! |\* [\w-]+: [0-9]+$",
             # Headings and progress.
             r"\*+ Module |-+$|# \S+$|Checking formatting\.\.\.|diff |--- ",
             r" +(Compiling|Checking|Finished|Download(ing|ed)|Updating|Locking|Adding|Blocking) |go: downloading ",

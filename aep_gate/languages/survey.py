@@ -35,6 +35,9 @@ class Tool(NamedTuple):
     paths: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     """The folders of the packages that its own depends on."""
+    is_optional: bool = False
+    """For a linter that only the project's CI or hooks may install."""
+    is_left_out: bool = False
 
 
 class Stack(NamedTuple):

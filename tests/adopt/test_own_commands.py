@@ -4,7 +4,9 @@ import shlex
 
 import pytest
 
-from support.adoption import package, stacks_of, workflow
+from support.adoption import PYTHON as SMALL_PROJECT
+from support.adoption import init, package, stacks_of, ungoverned, workflow
+from support.repos import STEPS
 
 BIN = "node_modules/.bin/"
 PYTHON = {"pyproject.toml": "", "src/calc.py": "", "tests/unit/test_a.py": "", "tests/db/test_b.py": ""}
@@ -150,7 +152,6 @@ def test_javascripts_linters_come_from_the_scripts_and_fix_nothing(tmp_path):
     assert lines(stack.linters) == [f"{BIN}eslint src", f"{BIN}tsc --noEmit --pretty false"]
 
 
-LINTER_ACTION = "      - {uses: golangci/golangci-lint-action@v8, with: {version: v2.1}}\n"
 OLD_GO = "      - {uses: actions/setup-go@v5, with: {go-version: 1.20}}\n"
 
 
@@ -162,7 +163,6 @@ OLD_GO = "      - {uses: actions/setup-go@v5, with: {go-version: 1.20}}\n"
             ["go test -tags fast ./...", "go vet ./..."],
             "'go-version': '1.20'",
         ),
-        ({"go.mod": "", **workflow(more=LINTER_ACTION)}, ["go test ./...", "golangci-lint run --fix=false"], "'v2.1'"),
         (
             {"Cargo.toml": "", **workflow("cargo test -v --features a,b", "cargo clippy -- -D warnings")},
             ["cargo test --workspace --features a,b", "cargo clippy -- -D warnings"],
@@ -177,5 +177,13 @@ OLD_GO = "      - {uses: actions/setup-go@v5, with: {go-version: 1.20}}\n"
 )
 def test_compiled_languages_keep_the_options_that_choose_their_tests(tmp_path, files, commands, set_up):
     (stack,) = stacks_of(tmp_path, files)
-    assert [line.partition(" --max")[0] for line in lines(stack.tools)] == commands
+    assert lines(stack.tools) == commands
     assert set_up in str(stack.set_up)
+
+
+def test_a_linter_that_only_ci_installs_is_commented_out_where_it_is_missing(tmp_path):
+    repo = ungoverned(tmp_path, {**SMALL_PROJECT, **workflow("flake8 calc.py", "ruff check calc.py")})
+    assert any(note.endswith("checks.yaml: flake8") for note in init(repo, "--profile", "gate.checks")["notes"])
+    assert "#   run: [python, -m, flake8, calc.py]" in repo.read(STEPS)
+    repo.git("switch", "-qc", "adopt")
+    repo.commit().check().passes().row("check:ruff")

@@ -46,6 +46,7 @@ OUTPUTS = {
         "************* Module a\na.py:1:0: C0114: No docstring\n\n--------\nYour code has been rated at 0.00/10",
         ["a.py:1: C0114: No docstring"],
     ),
+    "golangci-lint": ("a.go:3:2: No (unused)\n\tf()\n\t^\n1 issues:\n* unused: 1", ["a.go:3: No (unused)"]),
     "black": ("would reformat a.py\n\nOh no! 💥\n1 file would be reformatted.", ["a.py: would reformat"]),
     "eslint": (
         "> app@1.0.0 lint\n\na.ts\n  1:5  error    Unused  no-unused\n  2:1  warning  Odd  odd\n\n✖ 2 problems",

@@ -22,6 +22,12 @@ class _Use(NamedTuple):
 
 
 def linters_for(survey: Survey, automation: Automation, environment: Environment) -> Iterator[Tool]:
+    configured = set(_configured(survey, survey.settings("pyproject.toml")))
+    for linter in _linters_in_use(survey, automation, environment):
+        yield linter._replace(is_optional=linter.name not in configured)
+
+
+def _linters_in_use(survey: Survey, automation: Automation, environment: Environment) -> Iterator[Tool]:
     """A linter that is only configured counts where the project shows no linter running anywhere."""
     pyproject = survey.settings("pyproject.toml")
     mypy_targets = _mypy_targets(survey, pyproject)

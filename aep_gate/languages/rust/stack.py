@@ -36,7 +36,8 @@ def detect(survey: Survey) -> Stack | None:
 def _clippy(automation: Automation) -> Tool | None:
     for arguments in automation.calls("cargo", "clippy"):
         if "--fix" not in arguments:
-            return Tool("clippy", ("cargo", "clippy", *without(arguments, valued="--message-format|--color")))
+            own = without(arguments, valued="--message-format|--color")
+            return Tool("clippy", ("cargo", "clippy", *own), is_optional=True)
     return None
 
 
