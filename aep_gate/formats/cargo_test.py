@@ -103,7 +103,8 @@ class _Reader:
         self.cases: list[Case] = []
         self.has_run = False
         self.adds_up = True
-        self._owners: Counter[str] = Counter()
+        # What is printed before the first binary belongs to one with no name.
+        self._owners = Counter([""])
         # What is known of the binary that is running.
         self._owner = ""
         self._source = ""

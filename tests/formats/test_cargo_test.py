@@ -109,3 +109,7 @@ def test_a_binary_that_crashes_or_has_its_own_harness_fails_as_a_whole(printed):
 
 def test_a_build_failure_names_no_test():
     assert read("error[E0425]: cannot find function `f`\n --> src/lib.rs:1:1\nerror: could not compile `calc`") is None
+
+
+def test_a_binary_with_no_name_is_kept_apart_from_what_came_before_it():
+    assert len(statuses("error: test failed\n     Running `a/-0123456789abcdef`\nrunning 1 test\n")) == 2
