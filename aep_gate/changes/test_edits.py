@@ -79,14 +79,16 @@ def read_test_edit(change: Change, file: FileChange, budget: SyntaxBudget) -> Te
 def _unread_edit(change: Change, file: FileChange, *, is_support: bool) -> TestEdit:
     """For data, and for a language with no grammar, all that is known is whether anything was taken away."""
     own = ("",) if file.new and not is_support else ()
+    # A file that the gate has a grammar for, and could not read, may patch the code under test for every other file.
+    may_reach = is_support or (file.new is not None and language_of(file.new.path) is not None)
     if file.old is None:
-        return TestEdit(file, is_support, own=own, may_reach_other_files=is_support)
+        return TestEdit(file, is_support, own=own, may_reach_other_files=may_reach)
     if is_support:
         only_grows = file.new is not None and not change.lines(file, "-")
         return TestEdit(file, True, changed_helpers=frozenset() if only_grows else None, may_reach_other_files=True)
     text = change.content(file.old)[:_MOST_TEXT].decode(errors="replace")
     everything = SpeltTest(file.old.path, "", 1, frozenset(re.findall(r"\w+", text)), object)
-    return TestEdit(file, own=own, rewritten=(everything,))
+    return TestEdit(file, own=own, rewritten=(everything,), may_reach_other_files=may_reach)
 
 
 def read_inline_test_edit(edit: SourceEdit) -> TestEdit | None:

@@ -190,3 +190,12 @@ def test_a_file_that_is_padded_past_the_limit_hides_no_change_to_its_own_tests(s
     documented = 'def half(amount):\n    """\n    >>> half(4)\n    2.0\n    """\n    return amount / 2\n'
     repo = shop("gate.checks", files={"half.py": documented})
     repo.commit({"half.py": documented.replace("2", "4") + PADDING}).check().blocks("expectations-approved")
+
+
+def test_a_test_file_that_is_padded_past_the_limit_hides_no_patch(shop):
+    chain = "def inner():\n    return 1\n\n\ndef outer():\n    return inner()\n"
+    test = "import chain\n\n\ndef test_outer():\n    assert chain.outer() == 1\n"
+    repo = shop("gate.checks", files={"chain.py": chain, "tests/test_chain.py": test})
+    patch = f"import chain\n\nchain.inner = lambda: 1\n{PADDING}"
+    repo.commit({"chain.py": chain.replace("1", "2"), "tests/test_a.py": patch})
+    repo.check().blocks("expectations-approved", "unknown", "test_outer")
