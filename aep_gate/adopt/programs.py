@@ -48,7 +48,8 @@ def leave_out_missing_linters(stacks: Sequence[Stack], root: str) -> list[Stack]
     for stack in stacks:
         missing = [linter for linter in stack.linters if linter.is_optional and is_missing(linter)]
         if missing and not any(map(is_missing, stack.tests)):
-            stack = stack._replace(linters=tuple(each._replace(is_left_out=each in missing) for each in stack.linters))
+            left_out = {linter: linter._replace(left_out_because="it is not installed here") for linter in missing}
+            stack = stack._replace(linters=tuple(left_out.get(linter, linter) for linter in stack.linters))
         kept.append(stack)
     return kept
 

@@ -84,9 +84,9 @@ def _add_step_map(
         adoption.edits.append(Edit(STEP_MAP, Action.CREATED, text.encode()))
         adoption.notes += [stack.note for stack in found if stack.note]
         tools = [tool for stack in found for tool in stack.tools]
-        if left_out := ", ".join(dict.fromkeys(tool.name for tool in tools if tool.is_left_out)):
-            adoption.notes.append(f"Not installed here, and so commented out in {STEP_MAP}: {left_out}")
-        commands = [Command(tool.cwd, tool.run) for tool in tools if not tool.is_left_out]
+        reasons = {tool.name: tool.left_out_because for tool in tools if tool.left_out_because}
+        adoption.notes += [f"{name} is commented out in {STEP_MAP}, because {why}." for name, why in reasons.items()]
+        commands = [Command(tool.cwd, tool.run) for tool in tools if not tool.left_out_because]
         if missing := list(dict.fromkeys(missing_programs(commands, repository.root))):
             adoption.steps.append(f"Install what the checks run, or activate its environment: {', '.join(missing)}")
     else:

@@ -61,7 +61,7 @@ def _states(stacks: Sequence[Stack]) -> Iterator[str]:
     for stack in stacks:
         for linter in stack.linters:
             for line in _step(linter, **analysis, tool=linter.name, sarif=linter.report):
-                yield f"{line[:6]}# {line[6:]}" if linter.is_left_out else line
+                yield f"{line[:6]}# {line[6:]}" if linter.left_out_because else line
 
 
 def _step(step: Tool, /, **evidence: str) -> Iterator[str]:

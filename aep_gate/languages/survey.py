@@ -37,7 +37,8 @@ class Tool(NamedTuple):
     """The folders of the packages that its own depends on."""
     is_optional: bool = False
     """For a linter that only the project's CI or hooks may install."""
-    is_left_out: bool = False
+    left_out_because: str = ""
+    """If this is set, its step is written as a comment."""
 
 
 class Stack(NamedTuple):

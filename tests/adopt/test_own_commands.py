@@ -183,7 +183,14 @@ def test_compiled_languages_keep_the_options_that_choose_their_tests(tmp_path, f
 
 def test_a_linter_that_only_ci_installs_is_commented_out_where_it_is_missing(tmp_path):
     repo = ungoverned(tmp_path, {**SMALL_PROJECT, **workflow("flake8 calc.py", "ruff check calc.py")})
-    assert any(note.endswith("checks.yaml: flake8") for note in init(repo, "--profile", "gate.checks")["notes"])
+    assert any(note.startswith("flake8 is commented out") for note in init(repo, "--profile", "gate.checks")["notes"])
     assert "#   run: [python, -m, flake8, calc.py]" in repo.read(STEPS)
     repo.git("switch", "-qc", "adopt")
     repo.commit().check().passes().row("check:ruff")
+
+
+@pytest.mark.parametrize(("channel", "is_left_out"), [("stable", True), ("1.85", False)])
+def test_clippy_runs_only_at_a_pinned_version(tmp_path, channel, is_left_out):
+    files = {"Cargo.toml": "", "rust-toolchain.toml": f'[toolchain]\nchannel = "{channel}"\n'}
+    (stack,) = stacks_of(tmp_path, {**files, **workflow("cargo clippy")})
+    assert [bool(linter.left_out_because) for linter in stack.linters] == [is_left_out]

@@ -1,6 +1,7 @@
 """Cargo projects and workspaces."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from aep_gate.languages.workspaces import Package, Workspace, member_folders
 
 _MANIFEST = "Cargo.toml"
 _SHARED = (_MANIFEST, "Cargo.lock", "rust-toolchain.toml", "rust-toolchain", ".cargo/config.toml")
+_PINS_A_VERSION = re.compile(r"[0-9]\.[0-9]|nightly-[0-9]")
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
@@ -29,6 +31,9 @@ def detect(survey: Survey) -> Stack | None:
     clippy = _clippy(automation)
     if clippy is None:
         return Stack(tuple(tests))
+    if not _PINS_A_VERSION.search(survey.text("rust-toolchain.toml", "rust-toolchain")):
+        # Each release of clippy has new lints, so a laptop, CI and `backtest` would each judge by other ones.
+        clippy = clippy._replace(left_out_because="no rust-toolchain.toml pins its version")
     # GitHub's runners come with rustup, which honours rust-toolchain.toml.
     return Stack(tuple(tests), (clippy,), ({"run": "rustup component add clippy"},))
 
