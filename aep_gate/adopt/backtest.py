@@ -15,7 +15,7 @@ from aep_gate.git.branches import Ref
 from aep_gate.git.errors import NoBaseError
 from aep_gate.git.repository import Repository
 from aep_gate.git.work_tree import work_commit
-from aep_gate.verdict import InvalidError, Row, Verdict, errors
+from aep_gate.verdict import InvalidError, Row, Truth, Verdict, errors
 
 NO_VERDICT = "no-verdict"
 """Stands among the blockers of a change that the gate could not judge."""
@@ -101,3 +101,12 @@ def commonest_blockers(tried: Sequence[Tried]) -> list[tuple[str, int]]:
             of_people = {row.id for row in each.blockers if row.waits_for_a_person}
             counts.update(name for name in each.blocker_ids if name not in of_people)
     return counts.most_common()
+
+
+def commonest_unknown(tried: Sequence[Tried]) -> tuple[str, int] | None:
+    """Why a check showed nothing, such as that its program is not installed, and for how many changes."""
+    counts: Counter[str] = Counter()
+    for each in tried:
+        unknown = [row for row in each.blockers if row.truth is Truth.UNKNOWN and not row.waits_for_a_person]
+        counts.update(dict.fromkeys([row.detail for row in unknown if row.detail], 1))
+    return counts.most_common(1)[0] if counts else None

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from aep_gate.adopt.backtest import Tried, commonest_blockers, judge_merged, plan_backtest, try_each
+from aep_gate.adopt.backtest import Tried, commonest_blockers, commonest_unknown, judge_merged, plan_backtest, try_each
 from aep_gate.cli import check, options, output, progress
 from aep_gate.gate.request import Request
 from aep_gate.git.repository import Repository
@@ -95,6 +95,9 @@ def _summary(tried: Sequence[Tried], *, was_run: bool) -> Iterator[str]:
         yield f"{waiting} more would only have waited for a person. Reviews are not read here."
     if blockers := commonest_blockers(tried)[:_BLOCKERS_SHOWN]:
         yield "The commonest blockers: " + ", ".join(f"{name} ({number})" for name, number in blockers) + "."
+        if was_run and (unknown := commonest_unknown(tried)):
+            cause, changes = unknown
+            yield f"The set-up may be at fault in {count(changes, 'change')}: {cause}"
         change = next(each.change for each in tried if not each.complete and not each.waits_for_a_person)
         yield f"next: aep-gate backtest --show {change.commit[:8]}  # prints that change's report"
     if not was_run:

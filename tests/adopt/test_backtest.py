@@ -3,7 +3,7 @@
 import pytest
 
 from support.adoption import PYTHON, init, ungoverned
-from support.repos import CALC, CALC_TEST, CONFIG, FEATURE
+from support.repos import CALC, CALC_TEST, CONFIG, FEATURE, STEPS, lint_step, step, step_map
 
 
 @pytest.fixture
@@ -58,3 +58,10 @@ def test_what_cannot_be_tried_is_refused(tmp_path):
     assert "no commit with a parent" in repo.gate("backtest").err
     assert "a number of changes" in repo.gate("backtest", "-n0").err
     assert "gate.yaml:1" in repo.commit().write({CONFIG: "version: 2\n"}).gate("backtest").err
+
+
+def test_a_program_that_is_not_installed_is_named(repo):
+    repo.write({STEPS: step_map(step(["true"]), lint_step(["absent-linter"]))})
+    printed = repo.gate("backtest", "-n", "2").out
+    assert "The set-up may be at fault in 2 changes: " in printed
+    assert "could not start `absent-linter`" in printed
