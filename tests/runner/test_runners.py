@@ -131,6 +131,8 @@ def test_a_run_that_is_cut_short_leaves_nothing_behind(project, tmp_path, ending
     repo = project(config="timeout: 2\n" * (ending == "time limit"), files={STEPS: step_map(hangs)})
     repo.commit(FEATURE).write({"draft.py": "mine\n"})
     before = repo.git("status", "--porcelain"), repo.git("for-each-ref"), repo.git("worktree", "list")
+    # A test run that a shell put in the background ignores SIGINT, and the gate would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(["aep-gate", "check"], cwd=repo.path, env={**os.environ, "TMPDIR": str(scratch)}) as gate:
         wait_for(marker.exists)
         if ending != "time limit":
