@@ -39,7 +39,7 @@ def outcome(form, path):
     if result.doubt or (form == "junit" and not passed + failed):
         return "unobserved"
     if form == "junit":
-        is_header = result.cases[-1].name == "the report's header"
+        is_header = result.cases[-1].owner == "the report's header"
         return "failed" if is_header else f"passed={passed} failed={failed} skipped={skipped}"
     files = [file for report in result.coverage for file in report.files.values()]
     lines = [ran for file in files for ran in file.values()]
