@@ -96,7 +96,7 @@ def read_source_edit(
 ) -> SourceEdit:
     """`is_released` says whether the change gives the package that version somewhere else, such as its manifest."""
     old, new = (parse_side(change, side, file.paths[-1]) for side in file)
-    if old is None or new is None or type(old) is not type(new):
+    if old is None or new is None:
         return _unparsed(change, file, old if new is None and language_of(file.paths[-1]) else None)
     is_inert = len(file.paths) == 1 and _is_a_release(file.paths[-1], old, new, is_released) and new.behaves_like(old)
     edit = SourceEdit(file, None, None, is_inert, (), bool(old.versions) and old.versions != new.versions)

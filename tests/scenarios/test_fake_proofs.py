@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.adoption import needs
 from support.repos import CONFIG, STEPS, pytest_step, step, step_map
 from support.shop import HALF, HALF_TEST, SHOP, TESTS, code, edited, with_new
 
@@ -199,3 +200,19 @@ def test_a_test_file_that_is_padded_past_the_limit_hides_no_patch(shop):
     patch = f"import chain\n\nchain.inner = lambda: 1\n{PADDING}"
     repo.commit({"chain.py": chain.replace("1", "2"), "tests/test_a.py": patch})
     repo.check().blocks("expectations-approved", "unknown", "test_outer")
+
+
+@needs("node")
+@pytest.mark.parametrize(("check", "blockers"), [("ok(half)", ["test-first"]), ("equal(half(4), 2)", [])])
+def test_a_file_that_is_renamed_into_another_grammar_escapes_no_planted_fault(project, check, blockers):
+    head = "const { half } = require('../maths.js');\n"
+    test = f"{head}require('node:test')('half', () => require('node:assert').{check});\n"
+    old = "".join(f"// Line {number}, by which git sees the rename.\n" for number in range(9))
+    files = {
+        "maths.ts": old,
+        "test/old.test.js": "require('node:test')('old', () => {});\n",
+        STEPS: step_map(step(["node", "--test"])),
+    }
+    new = {"maths.ts": None, "maths.js": old + "exports.half = function (a) {\n  return a / 2;\n};\n"}
+    repo = project("gate.test-first", files=files).commit({**new, "test/half.test.js": test})
+    assert list(repo.check().blockers) == blockers
