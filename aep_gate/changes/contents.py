@@ -56,6 +56,11 @@ class Contents:
         """The source edits that are not inert."""
         return [edit for edit in self.source_edits if not edit.is_inert]
 
+    @property
+    def beyond_limits(self) -> list[SourceEdit]:
+        """The acting edits in which no fault can be planted, because their syntax is not kept."""
+        return [edit for edit in self.acting_edits if edit.is_beyond_limits]
+
     def _is_released(self, version: str) -> bool:
         pattern = re.compile(rb"(?<![0-9.])" + re.escape(version.encode()) + rb"(?![0-9]|\.[0-9])")
         for file in self.files(FileClass.OTHER):

@@ -107,7 +107,7 @@ def read_source_edit(
     if not budget.has_room_for(old, new):
         may_hide_tests = changes_tests and bool(file.new and old.inline_tests())
         return replace(edit, hunks=hunks, is_beyond_limits=True, may_hide_tests=may_hide_tests)
-    acting = tuple(hunk for hunk in hunks if _tokens(old, hunk.removed) != _tokens(new, hunk.added))
+    acting = tuple(hunk for hunk in hunks if old.tokens_on(hunk.removed) != new.tokens_on(hunk.added))
     return replace(edit, old=old, new=new, hunks=acting or hunks)
 
 
@@ -126,7 +126,3 @@ def _is_a_release(path: str, old: "Source", new: "Source", is_released: Callable
         return True
     changed = [version for version in new.versions if version not in old.versions]
     return all(version.name.startswith("__") or is_released(version.value) for version in changed)
-
-
-def _tokens(source: "Source", lines: range) -> list[tuple[str, bytes, int]]:
-    return [token for line in lines for token in source.tokens_by_line.get(line, ())]

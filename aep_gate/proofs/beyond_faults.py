@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from aep_gate.changes.source_edits import SourceEdit
 from aep_gate.languages.syntax.shapes import Key, Shape
-from aep_gate.languages.syntax.source import Function, Source
+from aep_gate.languages.syntax.source import Function, Source, Token
 from aep_gate.proofs.plantings import Planting
 from aep_gate.verdict import Finding
 
 _PLACEHOLDER = re.compile(rb"%[-#0-9.]*\w|\$?\{[^{}]*\}|^\w*['\"`]|['\"`]$")
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**")
-_Token = tuple[str, bytes, int]
 
 
 class ChangedLines(NamedTuple):
@@ -147,10 +146,9 @@ def _changed_strings(
     return None
 
 
-def _differing_tokens(old: Source, removed: range, new: Source, added: range) -> list[tuple[_Token, _Token]]:
+def _differing_tokens(old: Source, removed: range, new: Source, added: range) -> list[tuple[Token, Token]]:
     """Pairs, where the lines hold as many tokens after the edit as before it. Otherwise there are none."""
-    before = [token for line in removed for token in old.tokens_by_line.get(line, ())]
-    after = [token for line in added for token in new.tokens_by_line.get(line, ())]
+    before, after = old.tokens_on(removed), new.tokens_on(added)
     if len(before) != len(after):
         return []
     return [(one, other) for one, other in zip(before, after, strict=True) if one != other]
@@ -163,6 +161,6 @@ def _differ_only_in_strings(old: Source, removed: range, new: Source, added: ran
 
 def _words_in_strings(source: Source, lines: Mapping[int, object] | set[int]) -> Iterator[tuple[bytes, int]]:
     for line in sorted(lines):
-        for kind, text, _ in source.tokens_by_line.get(line, ()):
+        for kind, text, _ in source.tokens_on([line]):
             if kind in source.strings:
                 yield from ((word, line) for word in re.findall(rb"\w+|[^\w\s]", _PLACEHOLDER.sub(b" ", text)))

@@ -22,7 +22,7 @@ class FaultCounts:
     def prove(self, subject: Subject, so_far: Shown) -> Shown:
         if not subject.contents.acting_edits:
             return _counted(subject, ())
-        if any(edit.is_beyond_limits for edit in subject.contents.acting_edits):
+        if subject.contents.beyond_limits:
             return _not_counted(Remedy.SPLIT_THE_CHANGE, "no fault was planted, because the change is too large")
         suites = subject.proving_suites()
         if suites is None:

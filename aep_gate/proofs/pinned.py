@@ -132,8 +132,7 @@ def _skipped_calls(sides: Sequence[ChangedLines], unless_in: Sequence[ChangedLin
     """A `max` or a `strip` that comes or goes is a branch in disguise, so a test must notice if it is skipped."""
     on_the_other_side: set[bytes] = set()
     for side in unless_in:
-        for line in side.lines:
-            on_the_other_side.update(text for _, text, _ in side.source.tokens_by_line.get(line, ()))
+        on_the_other_side.update(text for _, text, _ in side.source.tokens_on(side.lines))
     plantings = []
     for side in sides:
         planter = planter_for(side.path, side.source)
@@ -152,7 +151,7 @@ def _called_name(call: Shape) -> bytes:
 def _stand_in(side: ChangedLines, line: int) -> Planting | None:
     """For a line that takes no fault, such as `except KeyError:`, a statement beside it shows that tests reach it."""
     function = side.source.function_at(line)
-    names_something = any("identifier" in kind for kind, _, _ in side.source.tokens_by_line.get(line, ()))
+    names_something = any("identifier" in kind for kind, _, _ in side.source.tokens_on([line]))
     if function is None or not names_something:
         return None
     planter = planter_for(side.path, side.source)

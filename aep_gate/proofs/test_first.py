@@ -25,10 +25,10 @@ class TestFirst:
         return any_settled_by(Settler.REPLAY, subject.topics)
 
     def prove(self, subject: Subject, so_far: Shown) -> Shown:
+        if subject.contents.beyond_limits:
+            return _keeps_behaviour_on_sight(subject) or _too_large(subject)
         if not OwnTests(subject.contents).tests and (kept := _keeps_behaviour_on_sight(subject)):
             return kept
-        if any(edit.is_beyond_limits for edit in subject.contents.acting_edits):
-            return _keeps_behaviour_on_sight(subject) or _too_large(subject)
         if subject.given.red is not None:
             return _from_reports(subject, subject.given.red)
         suites = subject.proving_suites()
@@ -78,7 +78,7 @@ def _unproved(
 
 
 def _too_large(subject: Subject) -> Shown:
-    first = next(edit for edit in subject.contents.acting_edits if edit.is_beyond_limits)
+    first = subject.contents.beyond_limits[0]
     detail = "the change is too large or too deeply nested for faults to be planted in it"
     finding = Finding("is the first file that is beyond the limits", first.path)
     return _unproved(subject, Unproved(Truth.FALSE, Remedy.SPLIT_THE_CHANGE, detail, (finding,)))

@@ -1,13 +1,15 @@
 """One parsed source file. Each language has a subclass, which fills in the tables and overrides what it must."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import ClassVar, NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
 from aep_gate.languages.syntax.shapes import Shape, ancestors, bytes_of, field_text, parent_type, sort_runs
+
+Token = tuple[str, bytes, int]
 
 _CLOSING_BRACKETS = frozenset({")", "]", "}", ">"})
 _OPENING_BRACKETS = frozenset({"(", "[", "{", "<"})
@@ -235,9 +237,9 @@ class Source:
         return False
 
     @cached_property
-    def tokens_by_line(self) -> dict[int, list[tuple[str, bytes, int]]]:
+    def tokens_by_line(self) -> dict[int, list[Token]]:
         """The kind, text and depth of each token that runs. The depth shows a change of indentation or brackets."""
-        found: dict[int, list[tuple[str, bytes, int]]] = {}
+        found: dict[int, list[Token]] = {}
         pending = [(child, 0) for child in reversed(self.shape.children)]
         while pending:
             shape, depth = pending.pop()
@@ -247,6 +249,9 @@ class Source:
                 for line in shape.lines:
                     found.setdefault(line, []).append((shape.kind, shape.text, depth))
         return found
+
+    def tokens_on(self, lines: Iterable[int]) -> list[Token]:
+        return [token for line in lines for token in self.tokens_by_line.get(line, ())]
 
     # Tests that lie inside a source file.
 
