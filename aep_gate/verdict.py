@@ -319,6 +319,7 @@ class Verdict:
     red_to_green: tuple[str, ...] = ()
     removed_tests: tuple[str, ...] = ()
     skipped_tests: tuple[str, ...] = ()
+    flaky_tests: tuple[str, ...] = ()
     graphs: tuple[Graph, ...] = ()
     remembered: tuple[str, ...] = ()
     """The keys of the remembered passes that stood in for runs."""

@@ -9,6 +9,7 @@ from aep_gate.adopt.diagnosis import Diagnosis, Level
 from aep_gate.adopt.gaps import gaps
 from aep_gate.adopt.origin import PLACEHOLDER
 from aep_gate.adopt.programs import missing_programs
+from aep_gate.adopt.sandbox_check import diagnose_the_sandbox
 from aep_gate.adopt.step_places import misplaced
 from aep_gate.changes.step_files import Command
 from aep_gate.documents.key_files import signer_problems
@@ -43,6 +44,7 @@ def diagnose(repository: Repository) -> Iterator[Diagnosis]:
             yield from reach.unused(project, survey)
         except GateError as error:
             yield Diagnosis("rules", Level.ERROR, error.message.partition("\n")[0], error.hint or "aep-gate validate")
+    yield diagnose_the_sandbox()
     yield _hooks(repository, survey)
     yield from _pipelines(survey)
 
@@ -86,10 +88,11 @@ def _commands(project: Project, selection: Selection, survey: Survey, root: str)
     """What the gate would start, as far as it can be looked for."""
     commands = []
     for step in (check.step for check in (*selection.on_head, *selection.on_red)):
-        # What a sparse checkout leaves out is there when the checks run.
-        is_left_out = posixpath.normpath(posixpath.join(step.cwd, step.run[0])) in survey.left_out
-        if not is_left_out and os.path.isdir(os.path.join(root, step.cwd)):
-            commands.append(Command(step.cwd, step.run))
+        for words in filter(None, (step.run, step.reset)):
+            # What a sparse checkout leaves out is there when the checks run.
+            is_left_out = posixpath.normpath(posixpath.join(step.cwd, words[0])) in survey.left_out
+            if not is_left_out and os.path.isdir(os.path.join(root, step.cwd)):
+                commands.append(Command(step.cwd, words))
     if project.tree.under(SIGNERS):
         commands.append(Command("", ("ssh-keygen",)))
     return list(dict.fromkeys(commands))

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict
 
 from aep_gate.documents.identifiers import Dotted, FactPath, Kebab, ProfileRef, ProtocolRef
-from aep_gate.documents.model import Many, Model, Positive, Table, Text, Value, shaped
+from aep_gate.documents.model import Count, Many, Model, Positive, Table, Text, Value, shaped
 from aep_gate.documents.patterns import Patterns, RulePatterns
 from aep_gate.documents.policies import Capability
 from aep_gate.documents.step_map import Words
@@ -41,7 +41,7 @@ class GateConfig(Model):
     tests: Patterns = ()
     settings: Patterns = ()
     """These three add files to the classes that the gate gives them by their names."""
-    faults: Positive = 30
+    faults: Count = 30
     """The most faults that one proof plants."""
     paths: Many[PathRule] = ()
     release_branches: Branches = ()

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from aep_gate.documents.identifiers import ArtifactRef, Dotted, Kebab, StateId, ToolName, WorkflowPin
 from aep_gate.documents.model import Count, Flag, Many, Model, Positive, Table, Text, fault
+from aep_gate.documents.openings import Services, WritablePaths
 from aep_gate.documents.patterns import RulePatterns, listed_in
 from aep_gate.documents.vocabulary import EvidenceKind
 
@@ -61,7 +62,7 @@ class StepEvidence(Model):
 def _words(value: object) -> object:
     if isinstance(value, str):
         hint = 'write `[python, -m, pytest]`, or `[sh, -c, "..."]` for a shell line'
-        raise fault("invalid_value", "`run` is a list of words, not one line", hint)
+        raise fault("invalid_value", "a command is a list of words, not one line", hint)
     if isinstance(value, list):
         # YAML reads the program `true` as a truth value.
         return [str(word).lower() if isinstance(word, bool) else word for word in value]
@@ -88,6 +89,12 @@ class CommandStep(Model):
     """The folder that it runs in, from the repository's root."""
     paths: RulePatterns = ()
     """`check` runs it only for a change that touches one of these. With none, it always runs."""
+    services: Services = ()
+    """The servers and sockets that experiments may reach."""
+    writable: WritablePaths = ()
+    """The paths outside the checkout that experiments may write to."""
+    reset: Words = ()
+    """Runs in the tree under test before each experiment."""
     evidence: StepEvidence | None = None
     retries: Count = 2
     timeout: Positive | None = None
@@ -99,7 +106,7 @@ class CommandStep(Model):
 
     def placeholders(self) -> Iterator[str]:
         files = self.evidence.files.values() if self.evidence else ()
-        for word in (*self.run, *files):
+        for word in (*self.run, *self.reset, *files):
             yield from PLACEHOLDER.findall(word)
 
 

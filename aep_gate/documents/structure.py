@@ -103,6 +103,8 @@ def check_steps(step_map: StepMap, parsed: Parsed[StepMap]) -> Iterator[Problem]
             yield from _check_placeholders(step, source, at, has_transcript=has_transcript)
             if isinstance(step, CommandStep):
                 yield from check_command(step.run, source, (*at, "run"))
+                if step.reset:
+                    yield from check_command(step.reset, source, (*at, "reset"))
                 continue
             has_transcript = True
             if needs_judgement and not step.judgement:

@@ -138,7 +138,7 @@ def _run(drive: Drive, branch: Branch, step: CommandStep, what: str, *, is_red: 
         check = check._replace(step=step.model_copy(update={"run": _filled(step.run, known)}))
         terms = runner_terms(branch.proposal, demands, Selection([check]), branch.request(None))
         with open_runner(branch.repository, terms) as runner:
-            return runner.in_scratch(check, demands.trees.red, "the base with the branch's tests", trial)
+            return runner.experiment(check, demands.trees.red, "the base with the branch's tests", trial)
     outputs = list(step.evidence.files.items()) if step.evidence else []
     site = Site(drive.root, step_environment(), values)
     return run_step(step, outputs, site, branch.rules.config.timeout, trial, drive.watcher(what))

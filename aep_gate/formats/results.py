@@ -179,6 +179,7 @@ class Result:
     """How many reports it was read from."""
     exit_status: int | None = None
     """Of the step that gave it."""
+    unbuilt: list[str] = field(default_factory=list)
 
     def count(self, status: str) -> int:
         return countOf(map(attrgetter("status"), self.cases), status)

@@ -47,7 +47,9 @@ def contents_of(proposal: Proposal, rules: Project) -> Contents:
     commands = []
     for step_map, _ in rules.book.step_maps.own():
         steps = [step for entry in step_map.states.values() for step in entry.steps]
-        commands += [Command(step.cwd, step.run) for step in steps if isinstance(step, CommandStep) and step.evidence]
+        for step in steps:
+            if isinstance(step, CommandStep) and step.evidence:
+                commands += [Command(step.cwd, words) for words in (step.run, step.reset) if words]
     return Contents(proposal.effect, FileClasses(rules, proposal.base, proposal.landed, commands))
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 ROW_IDS = (
     *("documents-valid", "task-valid", "change-exists", "no-objection", "relaxation-approved", "rules-approved"),
-    *("expectations-approved", "source-covered", "faults-noticed"),
+    *("expectations-approved", "source-covered", "source-tracked", "faults-noticed"),
     *("workflow-complete", "check:", "artifact-approved:", "artifact-file:", "lifecycle:"),
     *("workspace-history", "limits-approved", "deviation-approved", "plan-removal-approved"),
 )
@@ -67,6 +67,9 @@ def proof_rows(shown: Shown, uncovered: Sequence[str] | None, approvers: Sequenc
         findings = tuple(Finding("is in the `paths` of no test step", path) for path in uncovered)
         truth = Truth.UNKNOWN if uncovered else Truth.TRUE
         yield Row("a test step covers each changed source file", truth, GATE, id="source-covered", findings=findings)
+    if shown.ignored_source:
+        requirement = "git tracks the source that the change needs"
+        yield Row(requirement, Truth.FALSE, GATE, id="source-tracked", findings=shown.ignored_source)
     if shown.expectations is not None:
         yield _expectations_row(shown.expectations, approvers)
     if unnoticed := tuple(fault.finding for fault in shown.faults if not fault.noticed):

@@ -30,6 +30,7 @@ _AUTHORS_STEPS = {
     "change-exists": "after committing a change on a branch; --staged judges the index",
     "workspace-history": "after undoing these changes",
     "workflow-complete": "after meeting the guards that lead to that state",
+    "source-tracked": "after committing these with `git add --force`, or having the test step generate them",
     "faults-noticed": "after adding tests for these, if they matter",
     "artifact-file": "after adding the file, or correcting the artifact's path",
     "lifecycle": "after giving it a status that its lifecycle allows",
@@ -37,6 +38,7 @@ _AUTHORS_STEPS = {
 _REMEDIES = {
     Remedy.TEST_MORE_CLOSELY: "after adding tests that notice these faults",
     Remedy.FIX_THE_TESTS: "after making the failing tests pass",
+    Remedy.COMMIT_THE_SNAPSHOTS: "after reading and committing these, or writing them to a temporary folder",
     Remedy.RESTORE_THE_TESTS: "after restoring the tests",
     Remedy.COVER_THE_LINES: "after adding tests that run these lines",
     Remedy.PLACE_THE_REPORTS: "after leaving each report in its package's folder, or giving its step a `cwd`",
@@ -109,11 +111,19 @@ class Adviser:
             return self._about_objections()
         expectations = self.observed.shown.expectations
         if kind == "expectations-approved" and expectations and not expectations.were_run:
+            if wording := self._about_the_sandbox():
+                return wording
             remark = "runs them; with --no-run, `aep-gate old-tree` names the commit to test for --old-junit"
             return Wording(next=self.commands.check(Actor.GATE, remark))
         if kind in _AUTHORS_STEPS:
             return Wording(next=self.commands.check(Actor.AUTHOR, _AUTHORS_STEPS[kind]))
         return None
+
+    def _about_the_sandbox(self) -> Wording | None:
+        if self.observed.shown.no_sandbox is None:
+            return None
+        why, how_to_get_one = self.observed.shown.no_sandbox
+        return Wording(why, self.commands.check(Actor.GATE, how_to_get_one), gist=(why,))
 
     def _about(self, topic: Topic) -> Wording:
         settler = settler_of(topic)
@@ -148,7 +158,11 @@ class Adviser:
                 step = self.commands.check(Actor.AUTHOR, _ADD_A_TEST)._replace(otherwise=_OR_DECLARE)
             case Remedy.SPLIT_THE_CHANGE:
                 step = self.commands.check(Actor.AUTHOR, "after splitting the change")._replace(otherwise=_OR_DECLARE)
+            case Remedy.OPEN_THE_SANDBOX:
+                step = self.commands.check(Actor.GATE, "once the step lists what its tests may reach")
             case Remedy.RUN_THE_CHECKS:
+                if wording := self._about_the_sandbox():
+                    return wording
                 step = self.commands.check(Actor.GATE)
             case Remedy.REPAIR_THE_CHECK:
                 step = self._about_checks(topic).next or self.commands.check(Actor.GATE, "once the check can run")

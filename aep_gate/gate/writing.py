@@ -71,6 +71,7 @@ def write_verdict(
         red_to_green=shown.red_to_green,
         removed_tests=shown.removed_tests,
         skipped_tests=shown.skipped_tests,
+        flaky_tests=shown.flaky_tests,
         graphs=(workflow_graph(execution.plan.workflow, execution.state), *demands.work_plans.graphs),
         remembered=observed.remembered,
         is_cacheable=observed.is_repeatable and _follows_from_the_commits(proposal, rules, request, forge),
@@ -157,6 +158,8 @@ def _about_the_evidence(admitted: Admitted, observed: Observed, rows: Sequence[R
     doubts = [each.result.doubt for each in observed.observations]
     if doubts and all(doubt and doubt.kind is DoubtKind.NOT_STARTED for doubt in doubts):
         yield "Nothing was checked, because no check could start. Is the project's environment active?"
+    if observed.shown.no_sandbox and observed.shown.no_sandbox[0] not in already_told:
+        yield "Not proved: {}; {}.".format(*observed.shown.no_sandbox)
     if observed.remembered:
         yield "Remembered: what passed earlier on this tree and environment was not run again. `--no-cache` runs it."
 

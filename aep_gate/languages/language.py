@@ -4,6 +4,7 @@ The tables are plain data. Each method imports what it needs, so a grammar is lo
 """
 
 from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 if TYPE_CHECKING:
@@ -20,6 +21,26 @@ class Restored(NamedTuple):
     content: bytes
     affects_tests: bool
     """False if only the settings of linters differed."""
+
+
+class Keeping(Enum):
+    """What an experiment gets in place of one of the user's folders."""
+
+    STORE = auto()
+    """The folder itself, to read."""
+    STATE = auto()
+    """Links to its entries, for one experiment."""
+    CACHE = auto()
+    """The same, or an empty folder where a write through a link cannot be sent to a copy."""
+    BUILD_CACHE = auto()
+    """Like a cache, but it stays with the scratch checkout. Its entries must be found by their content."""
+
+
+class ToolFolder(NamedTuple):
+    variable: str
+    keeping: Keeping
+    default: str = ""
+    """It may begin with `~`, or with `{cache}` for the user's folder of caches."""
 
 
 class Language:
@@ -51,6 +72,12 @@ class Language:
     """Caches with an ordinary name, and the manifests beside which they are one."""
     warm_caches: ClassVar[tuple[str, ...]] = ()
     """The caches and build folders that stay right when the files around them change."""
+    temporary_caches: ClassVar[str] = ""
+    """A regular expression for the names of such caches in the temporary folder."""
+    tool_folders: ClassVar[tuple[ToolFolder, ...]] = ()
+    """Those that its tools keep outside the project."""
+    offline: ClassVar[Mapping[str, str]] = {}
+    """Variables that keep its tools from waiting for a network that is not there."""
 
     suppression: ClassVar[str] = ""
     """A regular expression for a mark that silences a linter, a type checker or a coverage meter."""
@@ -74,6 +101,10 @@ class Language:
 
     def runners(self) -> "Sequence[TestRunner]":
         raise NotImplementedError
+
+    def experiment_variables(self, variables: Mapping[str, str], temporary: str) -> Mapping[str, str]:
+        """Gives the variables that its tools need in a sandbox, whose temporary folder is `temporary`."""
+        return {}
 
     def with_settings_of(self, name: str, new: bytes, old: bytes) -> Restored | None:
         """For one of `mixed_manifests`. None if the settings are the same. Raises ValueError if either is malformed."""

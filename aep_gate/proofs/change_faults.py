@@ -17,7 +17,7 @@ class ChangeFaults:
         self.possible = [planting for edit in subject.contents.acting_edits for planting in _plantings_of(edit)]
         worth_a_run = self.possible if subject.counts_faults else one_value_a_line(self.possible)
         self.chosen = sorted(choose(worth_a_run, subject.most_faults), key=lambda planting: planting.fault.kind)
-        self.bench = FaultBench(suites, subject.trees.landed, self.chosen, subject.suite_seconds)
+        self.bench = FaultBench(suites, subject.trees.landed, self.chosen)
         self._noticing = Noticing(self.bench, subject.mentions, OwnTests(subject.contents).tests)
         self._outcomes: dict[Planting, Outcome] = {}
 
@@ -39,7 +39,15 @@ class ChangeFaults:
         # A test that expects nothing or zero misses an emptied function, and may still notice a small fault in it.
         if any(not each.empties for each in self._unnoticed_around(planting)):
             return Attempt(Outcome.UNNOTICED)
-        attempt = self.bench.attempt([planting], focus)
+        return self._note(planting, self.bench.attempt([planting], focus))
+
+    def repeated(self, planting: Planting, attempt: Attempt) -> Attempt:
+        return self._note(planting, self.bench.repeated(planting, attempt))
+
+    def _note(self, planting: Planting, attempt: Attempt) -> Attempt:
+        """Keeps an outcome. That of a small fault is only advice unless a rule counts it, so it is not repeated."""
+        if planting.empties or self._subject.counts_faults:
+            attempt = self.bench.repeated(planting, attempt)
         self._outcomes[planting] = attempt.outcome
         return attempt
 
@@ -53,9 +61,10 @@ class ChangeFaults:
         waiting = [each for each in self.chosen if self._outcomes.get(each, Outcome.UNNOTICED) is Outcome.UNNOTICED]
         emptyings = [planting for planting in waiting if planting.empties]
         for planting in emptyings:
-            self._outcomes[planting] = self._noticing.by_near_tests(planting, tried).outcome
+            self._note(planting, self._noticing.by_near_tests(planting, tried))
         missed = [planting for planting in emptyings if self._outcomes[planting] is Outcome.UNNOTICED]
-        self._outcomes.update(self._noticing.by_the_whole_suite(missed))
+        for planting, attempt in self._noticing.by_the_whole_suite(missed):
+            self._note(planting, attempt)
 
         for planting in waiting:
             if planting.empties:
@@ -63,9 +72,9 @@ class ChangeFaults:
             if self._unnoticed_around(planting):
                 self._outcomes.pop(planting, None)
             elif self._subject.counts_faults:
-                self._outcomes[planting] = self._noticing.by_any_test(planting).outcome
+                self._note(planting, self._noticing.by_any_test(planting))
             else:
-                self._outcomes[planting] = self._noticing.by_near_tests(planting, tried).outcome
+                self._note(planting, self._noticing.by_near_tests(planting, tried))
 
 
 def _plantings_of(edit: SourceEdit) -> list[Planting]:

@@ -22,7 +22,7 @@ class LostTests:
         if base is None:
             suites = subject.every_suite()
             assert suites is not None
-            base = suites.run(subject.trees.base, "the base").result
+            base = suites.run(subject.trees.base, "the base", is_control=True).result
         if obstacle := _why_not_comparable(subject, base):
             return Shown(explanations=(obstacle,), holds=False)
         removed, skipped = no_longer_run(subject, base, suites)
@@ -65,6 +65,8 @@ def no_longer_run(
     still_there = {(case.owner, case.bare_name) for case in after.cases}
     if suites and any((case.owner, case.bare_name) in still_there for case in removed):
         # A parameter may hold the checkout's path, so such ids are compared between two runs in one place.
-        in_a_copy = suites.run(subject.trees.landed, "a copy of the head", focus).passing
+        in_a_copy = suites.run(subject.trees.landed, "a copy of the head", focus, is_control=True).passing
+        # One that is random shows when the same run is made twice.
+        suites.run(subject.trees.landed, "a copy of the head", focus, again=True, is_control=True)
         removed = [case for case in removed if case.id not in in_a_copy]
     return removed, [case for case in lost if case.id in skips]

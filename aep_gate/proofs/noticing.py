@@ -47,13 +47,13 @@ class Noticing:
         attempt = self.by_near_tests(planting)
         return self._by_the_whole_suite([planting]) if attempt.outcome is Outcome.UNNOTICED else attempt
 
-    def by_the_whole_suite(self, plantings: Sequence[Planting]) -> Iterator[tuple[Planting, Outcome]]:
+    def by_the_whole_suite(self, plantings: Sequence[Planting]) -> Iterator[tuple[Planting, Attempt]]:
         """Many emptied functions are tried at once. If no test notices that, none would notice one of them."""
         if not plantings:
             return
-        outcome = self._by_the_whole_suite(plantings).outcome
-        if outcome is Outcome.UNNOTICED or len(plantings) == 1:
-            yield from ((planting, outcome) for planting in plantings)
+        attempt = self._by_the_whole_suite(plantings)
+        if attempt.outcome is Outcome.UNNOTICED or len(plantings) == 1:
+            yield from ((planting, attempt) for planting in plantings)
         else:
             middle = len(plantings) // 2
             yield from self.by_the_whole_suite(plantings[:middle])

@@ -2,23 +2,23 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from aep_gate.changes.file_classes import FileClass, is_a_program
 from aep_gate.changes.test_edits import TestEdit
-from aep_gate.formats.results import FAILED, PASSED, WHOLE_COMMAND, Case, Doubt
+from aep_gate.formats.results import FAILED, PASSED, Case
 from aep_gate.languages.test_runner import WHOLE_SUITE, Focus
+from aep_gate.proofs.broken_tests import as_broken, no_result, replay_old_tests
+from aep_gate.proofs.ignored_files import leave_out_what_tests_make
 from aep_gate.proofs.lost_tests import no_longer_run
 from aep_gate.proofs.old_settings import hidden_from_linters
 from aep_gate.proofs.shown import Expectations, Shown
 from aep_gate.proofs.subject import Subject
-from aep_gate.proofs.suites import Suites, TestRun, focus_on, focus_on_cases, is_spelt_out
-from aep_gate.runner.output import telling_lines
+from aep_gate.proofs.suites import focus_on, is_spelt_out
+from aep_gate.proofs.test_runs import TestRun
 from aep_gate.verdict import Finding
-
-OLD_TREE = "the branch with the base's tests"
 
 
 class OldTests:
@@ -39,8 +39,9 @@ class OldTests:
         focus = _affected_tests(subject)
         if focus is None:
             return _shown(hidden)
-        old = suites.run(subject.trees.old_tests, OLD_TREE, focus)
-        broken = list(_broken(subject, suites, old, focus))
+        if focus != WHOLE_SUITE:
+            leave_out_what_tests_make(subject, suites, focus)
+        focus, old, broken = replay_old_tests(subject, suites, focus, may_affect_any=_may_affect_any_test(subject))
         removed, skipped = no_longer_run(subject, old.result, suites, focus)
         if not broken and not hidden and subject.head_tests.is_a_pass:
             from aep_gate.proofs.protection import lost_protection
@@ -123,51 +124,18 @@ def _changed_names(subject: Subject) -> set[str]:
     return names - {""}
 
 
-def _broken(subject: Subject, suites: Suites, old: TestRun, focus: Focus) -> Iterator[Finding]:
-    """What fails on the branch's code, and does not show as a failure on what would land."""
-    if doubt := old.result.doubt:
-        if not subject.head_tests.doubt:
-            yield _no_result(doubt)
-        return
-    on_head = subject.head_tests.named(FAILED)
-    failing = [case for name, case in old.failing.items() if name not in on_head]
-    if any(case.is_a_test for case in old.result.cases) and all(case.name == WHOLE_COMMAND for case in failing):
-        # A coverage threshold fails for want of the branch's new tests. `hidden_from_linters` judges the threshold.
-        return
-    if not failing:
-        return
-    narrowed = focus_on_cases(failing, focus)
-    on_base = suites.run(subject.trees.base, "the base", narrowed).failing
-    # All of the branch's tests run there, since it may be another of them that makes this one pass.
-    in_a_copy = suites.run(subject.trees.landed, "a copy of the head").failing if on_base else {}
-    for case in failing:
-        if case.id in on_base and case.id in in_a_copy:
-            # It fails in a scratch checkout whatever the tree, so the branch hides nothing.
-            continue
-        yield _as_broken(case, old, fails_on_the_base=case.id in on_base)
-
-
-def _as_broken(case: Case, run: TestRun, *, fails_on_the_base: bool = False) -> Finding:
-    finding = case.finding
-    if not case.is_a_test:
-        name = f"the base's {case.owner} tests" if case.name == WHOLE_COMMAND else case.id
-        finding = finding._replace(message=f"{name}: {telling_lines(run.output) or case.message}")
-    also = " (it fails on the base too)" if fails_on_the_base else ""
-    return finding._replace(message=f"fails on the branch's code{also}: {finding.message}")
-
-
 def _from_reports(subject: Subject) -> Shown:
     """Nothing can run here. `--old-junit` is another job's run of the old-tests tree."""
     contents, report = subject.contents, subject.given.old
     if report is None:
         return _without_a_run(subject)
     if report.doubt:
-        return _shown([_no_result(report.doubt)])
+        return _shown([no_result(TestRun(report))])
     from aep_gate.proofs.protection import as_no_longer_run, not_merely_moved
 
     old = TestRun(report)
     on_head = subject.head_tests.named(FAILED)
-    items = [_as_broken(case, old) for name, case in old.failing.items() if name not in on_head]
+    items = [as_broken(case, old) for name, case in old.failing.items() if name not in on_head]
     removed, skipped = no_longer_run(subject, report)
     still_passing = [case for case in (*removed, *skipped) if case.id not in old.failing]
     rewritten = [test for edit in contents.test_edits for test in edit.rewritten]
@@ -187,7 +155,3 @@ def _without_a_run(subject: Subject) -> Shown:
     files = [*(edit.file for edit in contents.test_edits), *(edit.file for edit in contents.settings_edits)]
     items = tuple(Finding("is changed", file.paths[-1]) for file in files)
     return Shown(expectations=Expectations(items, were_run=False), holds=False)
-
-
-def _no_result(doubt: Doubt) -> Finding:
-    return Finding(f"the base's tests gave no result on the branch's code: {doubt.text}")

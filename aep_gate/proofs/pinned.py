@@ -6,17 +6,15 @@ from typing import NamedTuple
 from aep_gate.changes.mentions import Mentions
 from aep_gate.changes.removals import Removal, unused_removals
 from aep_gate.changes.source_edits import SourceEdit
-from aep_gate.formats.results import Case
 from aep_gate.languages.syntax.faults import FaultKind
 from aep_gate.languages.syntax.shapes import Shape
 from aep_gate.languages.syntax.source import Function, Source
-from aep_gate.languages.test_runner import WHOLE_SUITE
 from aep_gate.proofs.beyond_faults import ChangedLines, Side, first_obstacle
 from aep_gate.proofs.fault_bench import FaultBench, Outcome
 from aep_gate.proofs.noticing import Noticing
 from aep_gate.proofs.plantings import Planting, choose, planter_for, plantings_in
 from aep_gate.proofs.subject import Subject
-from aep_gate.proofs.suites import Suites, focus_on_cases
+from aep_gate.proofs.suites import Suites
 from aep_gate.verdict import Finding, PlantedFault
 
 
@@ -48,13 +46,13 @@ def pin(subject: Subject, suites: Suites) -> Pinning:
 
 
 def _try_all(subject: Subject, suites: Suites, in_added: list[Planting], in_removed: list[Planting]) -> Pinning:
-    trees, seconds = subject.trees, subject.suite_seconds
-    with_new_code = FaultBench(suites, trees.old_tests, in_added, seconds, trees.with_old_inline_tests)
+    trees = subject.trees
+    with_new_code = FaultBench(suites, trees.old_tests, in_added, trees.with_old_inline_tests)
     mentions = Mentions(subject.repository, trees.old_tests, subject.contents.classes)
     added = _try(with_new_code, mentions, in_added, "adds")
     if added.obstacle:
         return added
-    removed = _try(FaultBench(suites, trees.base, in_removed, seconds), subject.base_mentions, in_removed, "removes")
+    removed = _try(FaultBench(suites, trees.base, in_removed), subject.base_mentions, in_removed, "removes")
     if removed.obstacle:
         # The line of a fault in the base's code is no line of the branch.
         return Pinning(added.faults, removed.obstacle, tuple(each._replace(line=0) for each in removed.findings))
@@ -66,25 +64,14 @@ def _try(bench: FaultBench, mentions: Mentions, plantings: Sequence[Planting], v
     """It stops at the first fault that goes unnoticed."""
     noticing = Noticing(bench, mentions)
     faults = []
-    last_noticed = None
     for planting in choose(plantings, len(plantings)):
-        attempt = noticing.by_any_test(planting)
+        attempt = bench.repeated(planting, noticing.by_any_test(planting))
         if attempt.outcome is Outcome.DISCARDED:
             continue
         faults.append(planting.judged(noticed=attempt.outcome is Outcome.NOTICED))
         if attempt.outcome is Outcome.UNNOTICED:
             return Pinning(faults, f"the base's tests miss a fault in the lines that it {verb}", (faults[-1].finding,))
-        if attempt.failing:
-            last_noticed = (planting, attempt.failing)
-    if last_noticed and _fail_without_it(bench, *last_noticed):
-        return Pinning(obstacle="the base's tests do not give the same result each time")
     return Pinning(faults)
-
-
-def _fail_without_it(bench: FaultBench, planting: Planting, tests: Sequence[Case]) -> bool:
-    """Tests that one fault left broken would seem to notice every later one."""
-    failing = bench.with_placebo(planting, focus_on_cases(tests, WHOLE_SUITE)).failing
-    return any(case.id in failing for case in tests)
 
 
 def _sides(

@@ -10,7 +10,8 @@ from aep_gate.proofs.noticing import Noticing
 from aep_gate.proofs.plantings import Planting
 from aep_gate.proofs.replay import OwnTests
 from aep_gate.proofs.subject import Subject
-from aep_gate.proofs.suites import Suites, TestRun, focus_on, is_spelt_out
+from aep_gate.proofs.suites import Suites, focus_on, is_spelt_out
+from aep_gate.proofs.test_runs import TestRun
 from aep_gate.proofs.tested_code import plantings_for, sample
 from aep_gate.verdict import Finding
 
@@ -27,6 +28,8 @@ def lost_protection(subject: Subject, suites: Suites, lost: Sequence[Case], old:
     tests = [test for test in _weakened(subject, lost) if not named or _is_among(test.name, ran)]
     gone = not_merely_moved(subject, tests, lost if named else _gone_by_their_source(subject, tests))
     tests = [test for test in tests if any(_is_test(case, test) for case in gone) or not _twins(subject, test)]
+    if not subject.most_faults:
+        return _with_no_fault_planted(subject, tests, gone)
     possible = plantings_for(subject.mentions, tests, subject.most_faults)
     comparison = _Comparison(subject, suites, possible[: subject.most_faults], tests)
     findings = comparison.no_longer_caught()
@@ -48,20 +51,28 @@ def lost_protection(subject: Subject, suites: Suites, lost: Sequence[Case], old:
     return findings
 
 
+def _with_no_fault_planted(subject: Subject, tests: Sequence[SpeltTest], gone: Sequence[Case]) -> list[Finding]:
+    why = "and `faults: 0` leaves no way to compare what the tests notice"
+    findings = [Finding(f"{test.name or 'a test'} is rewritten, {why}", test.path, test.line) for test in tests]
+    if _may_hide_every_failure(subject):
+        findings.append(Finding(f"the branch changes how tests run, {why}"))
+    return findings or as_no_longer_run(gone)
+
+
 class _Comparison:
     """With no `tests` of the base to compare with, those that name each faulty function are taken."""
 
     def __init__(
         self, subject: Subject, suites: Suites, plantings: Sequence[Planting], tests: Sequence[SpeltTest]
     ) -> None:
-        trees, seconds = subject.trees, subject.suite_seconds
+        trees = subject.trees
         self._plantings = plantings
         self._old_tests = [(test.path, test.name) for test in tests]
         # A test that kept its name, or that the branch wrote, is the likeliest to notice what the old one did.
         own = OwnTests(subject.contents).tests
         self._likeliest = [*own, *self._old_tests] if tests else []
-        self._new_bench = FaultBench(suites, trees.landed, plantings, seconds)
-        self._old_bench = FaultBench(suites, trees.old_tests, plantings, seconds, trees.with_old_inline_tests)
+        self._new_bench = FaultBench(suites, trees.landed, plantings)
+        self._old_bench = FaultBench(suites, trees.old_tests, plantings, trees.with_old_inline_tests)
         self._new = Noticing(self._new_bench, subject.mentions, own)
         self._old = Noticing(self._old_bench, subject.base_mentions)
         self.names_judged: set[str] = set()
@@ -69,19 +80,23 @@ class _Comparison:
 
     def no_longer_caught(self) -> list[Finding]:
         """Each tree takes all of its runs in a row, since moving between trees costs time."""
-        missed = [
-            each for each in self._plantings if self._try(self._new, each, self._likeliest).outcome is Outcome.UNNOTICED
-        ]
-        before = [(planting, self._try(self._old, planting, self._old_tests)) for planting in missed]
+        now = [(each, self._try(self._new_bench, self._new, each, self._likeliest)) for each in self._plantings]
+        missed = [planting for planting, attempt in now if attempt.outcome is Outcome.UNNOTICED]
+        before = [(each, self._try(self._old_bench, self._old, each, self._old_tests)) for each in missed]
         findings: list[Finding] = []
         for planting, attempt in before:
             is_worth_a_run = attempt.outcome is Outcome.NOTICED and len(findings) < _MOST_REPORTED
-            if is_worth_a_run and self._new.by_any_test(planting).outcome is Outcome.UNNOTICED:
+            if not is_worth_a_run:
+                continue
+            if self._new_bench.repeated(planting, self._new.by_any_test(planting)).outcome is Outcome.UNNOTICED:
                 findings.append(_as_lost(planting, attempt))
         return findings
 
-    def _try(self, noticing: Noticing, planting: Planting, tests: Sequence[tuple[str, str]]) -> Attempt:
+    def _try(
+        self, bench: FaultBench, noticing: Noticing, planting: Planting, tests: Sequence[tuple[str, str]]
+    ) -> Attempt:
         attempt = noticing.by_these(planting, focus_on(tests)) if tests else noticing.by_near_tests(planting)
+        attempt = bench.repeated(planting, attempt)
         if attempt.outcome is Outcome.NOTICED:
             self.names_judged.update(planting.names)
         return attempt

@@ -1,19 +1,23 @@
 """The protocol of a proof, and the proofs in the order in which they are made."""
 
+from dataclasses import replace
 from typing import Protocol
 
 from pydantic import TypeAdapter
 
 from aep_gate.proofs.coverage import Coverage
 from aep_gate.proofs.fault_counts import FaultCounts
+from aep_gate.proofs.ignored_files import IgnoredSource
 from aep_gate.proofs.lost_tests import LostTests
 from aep_gate.proofs.old_findings import OldFindings
 from aep_gate.proofs.old_tests import OldTests
+from aep_gate.proofs.run_log import Restart
 from aep_gate.proofs.shown import Shown
 from aep_gate.proofs.specification import Specification
 from aep_gate.proofs.subject import NONE_GIVEN, Subject
 from aep_gate.proofs.test_first import TestFirst
 from aep_gate.runner.passes import key_of
+from aep_gate.sandbox.protocol import NoSandboxError
 
 
 class Proof(Protocol):
@@ -28,6 +32,7 @@ class Proof(Protocol):
 
 PROOFS: tuple[Proof, ...] = (
     OldFindings(),
+    IgnoredSource(),
     OldTests(),
     TestFirst(),
     FaultCounts(),
@@ -38,6 +43,17 @@ PROOFS: tuple[Proof, ...] = (
 
 
 def prove(subject: Subject) -> Shown:
+    while True:
+        try:
+            return replace(_prove_each(subject), flaky_tests=tuple(sorted(subject.log.flaky)))
+        except Restart:
+            continue
+        except NoSandboxError as error:
+            shown = _prove_each(replace(subject, runner=None, lacks_a_sandbox=True))
+            return replace(shown, no_sandbox=(error.message, error.hint))
+
+
+def _prove_each(subject: Subject) -> Shown:
     shown = Shown()
     for proof in PROOFS:
         if proof.is_called_for(subject):
@@ -58,7 +74,7 @@ def _made_or_remembered(proof: Proof, subject: Subject, so_far: Shown) -> Shown:
         return TypeAdapter(Shown).validate_json(stored)
     runs_before = runner.runs_asked_for
     shown = proof.prove(subject, so_far)
-    if not shown.holds:
+    if not shown.holds or subject.log.flaky:
         runner.passes.forget(key)
     elif runner.runs_asked_for > runs_before:
         runner.passes.keep(key, TypeAdapter(Shown).dump_json(shown).decode())

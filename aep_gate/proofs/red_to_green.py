@@ -1,6 +1,5 @@
 """The first proof of test-first: a test is red without the change, green with it, and notices a fault in it."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,21 +9,22 @@ from aep_gate.languages.registry import language_of
 from aep_gate.languages.test_runner import Focus
 from aep_gate.proofs.change_faults import ChangeFaults
 from aep_gate.proofs.fault_bench import Attempt, Outcome
-from aep_gate.proofs.plantings import Place, Planting
+from aep_gate.proofs.ignored_files import snapshots_written
+from aep_gate.proofs.plantings import Place
+from aep_gate.proofs.repeats import repeat
 from aep_gate.proofs.replay import OwnTests, Red, red_tests
-from aep_gate.proofs.set_up import NOT_LOADED, what_scratch_lacks
+from aep_gate.proofs.set_up import NOT_LOADED, what_it_printed, why_they_cannot_run
 from aep_gate.proofs.shown import Remedy, Unproved
 from aep_gate.proofs.subject import Subject
-from aep_gate.proofs.suites import Suites, TestRun, focus_on_cases
+from aep_gate.proofs.suites import CONTROL, REPEATS, Suites
+from aep_gate.proofs.test_runs import TestRun
 from aep_gate.report.summary import count
 from aep_gate.verdict import Finding, Truth
 
 RED_TREE = "the base with the branch's tests"
-_BY_CHANCE = re.compile(
-    rb"(?i)rand|uuid|secrets|getpid|process\.pid|\b(hash|id)\(|\btime\(\)|time_ns|perf_counter|monotonic|hrtime"
-    rb"|[.:]now\(\)|nanotime|unixnano|currenttime"
+_NOT_REPEATABLE = Unproved(
+    Truth.FALSE, Remedy.ADD_A_TEST, "the test that fails without the change does not give the same result each time"
 )
-_REPEATS = 4
 
 
 class Proved(NamedTuple):
@@ -43,63 +43,102 @@ class RedToGreen:
         self.faults = ChangeFaults(subject, suites)
         self._bench = self.faults.bench
 
-    def attempt(self, focus: Focus) -> Proved | Unproved | None:
+    def attempt(self, focus: Focus, *, may_narrow: bool = True) -> Proved | Unproved | None:
         """None if every test in the focus also passes without the change."""
-        without = self._suites.run(self._subject.trees.red, RED_TREE, focus)
-        if doubt := without.result.doubt:
-            return Unproved(
-                Truth.UNKNOWN, Remedy.REPAIR_THE_CHECK, f"on {RED_TREE}: {doubt.text}", printed=doubt.printed
-            )
+        suites, red_tree = self._suites, self._subject.trees.red
+        first = suites.run(red_tree, RED_TREE, focus)
+        if first.result.doubt and not first.hangs_or_crashes:
+            return self._why_there_is_no_result(first, focus)
         has_new_inline_tests = any(edit.is_inline and edit.own for edit in self._subject.contents.test_edits)
-        if not without.failing and not has_new_inline_tests:
+        without = [first]
+        if first.failing or first.hangs_or_crashes:
+            repeated = repeat(suites, red_tree, RED_TREE, focus, first)
+            without += repeated.runs
+            focus = repeated.focus if may_narrow and not has_new_inline_tests else focus
+        elif not has_new_inline_tests:
             return None
-        if not has_new_inline_tests:
-            focus = focus_on_cases(list(without.failing.values()), focus)
+        if (wider := self._bench.fitted(focus)) != focus:
+            return self.attempt(wider, may_narrow=False)
+
         control = self._bench.control(focus)
-        red = self._red(without, control)
+        red = self._red_every_time(without, control)
         if not red.cases:
-            return self._why_none_is_green(without, focus) if without.failing else None
-        return self._prove(red, focus)
+            return self._why_none_is_green(without, focus) if first.failing or first.hangs_or_crashes else None
+        return self._why_it_is_not_the_code(red, control, focus) or self._prove(red, focus)
+
+    def _why_there_is_no_result(self, run: TestRun, focus: Focus) -> Unproved:
+        control = self._bench.control(focus)
+        if control.result.doubt and self._subject.head_tests.is_a_pass:
+            return why_they_cannot_run(self._subject, control)
+        detail = f"on {RED_TREE}: {run.result.doubt.text if run.result.doubt else ''}"
+        return Unproved(Truth.UNKNOWN, Remedy.REPAIR_THE_CHECK, detail, printed=what_it_printed(run))
+
+    def _red_every_time(self, without: Sequence[TestRun], with_change: TestRun) -> Red:
+        first, *others = [self._red(run, with_change) for run in without]
+        steady = {case.id for case in first.cases}
+        for red in others:
+            steady &= {case.id for case in red.cases}
+        return Red(*([case for case in cases if case.id in steady] for cases in first))
+
+    def _why_it_is_not_the_code(self, red: Red, control: TestRun, focus: Focus) -> Unproved | None:
+        """Finds something else than the change that may have turned the tests from red to green."""
+        subject = self._subject
+        if snapshots := snapshots_written(subject, self._suites, control, focus):
+            detail = "the tests write a snapshot that is not in the tree, so it can only agree with the code"
+            findings = tuple(Finding("is not committed", path, is_from_a_step=True) for path in snapshots)
+            return Unproved(Truth.FALSE, Remedy.COMMIT_THE_SNAPSHOTS, detail, findings)
+        are_named = all(case.is_a_test for case in red.cases)
+        steps = [check.step for check in self._suites.checks if not (check.step.reset and are_named)]
+        is_unconfined = subject.runner is not None and not subject.runner.is_confined
+        if not any(is_unconfined or step.services or step.writable for step in steps):
+            return None
+        on_the_base = self._suites.run(subject.trees.base, "the base", focus, is_control=True)
+        if any(case.id not in on_the_base.failing for case in red.cases):
+            return None
+        detail = "the untouched base fails in the same way, perhaps on what an earlier run left in a service"
+        return Unproved(Truth.UNKNOWN, Remedy.REPAIR_THE_CHECK, f"{detail}; give the step a `reset` that clears it")
 
     def _red(self, without: TestRun, with_change: TestRun) -> Red:
         # If the branch changes no test, the red tree is the base, and what cannot be loaded there was broken before.
         is_own = self._own.holds if self._subject.contents.test_edits else lambda _case: True
+        if without.hangs_or_crashes:
+            return Red([], [case for case in with_change.passing.values() if is_own(case) or not case.is_a_test])
         return red_tests(without, with_change, is_own, self._own.lies_in_source)
 
-    def _why_none_is_green(self, without: TestRun, focus: Focus) -> Unproved:
-        plain = self._suites.run(self._subject.trees.landed, "a copy of the head", focus)
-        failing = _as_findings(list(plain.failing.values()))
-        if self._red(without, plain).cases:
+    def _why_none_is_green(self, without: Sequence[TestRun], focus: Focus) -> Unproved:
+        plain = self._suites.run(self._subject.trees.landed, "a copy of the head", focus, is_control=True)
+        if self._red_every_time(without, plain).cases:
             detail = "the tests that fail without the change also fail after an edit that changes nothing"
             detail += ", so they depend on the source's text and not on what it does"
             names_its_tests = any(case.is_a_test for case in plain.result.cases)
             if not names_its_tests:
                 detail += "; if the test command also runs a linter, give the linter a step of its own"
             return Unproved(Truth.FALSE if names_its_tests else Truth.UNKNOWN, Remedy.ADD_A_TEST, detail)
-        if not (plain.failing or plain.result.doubt):
+        if self._red(without[0], plain).cases:
+            return _NOT_REPEATABLE
+        is_obstructed = self._suites.is_worse_than_the_checks(plain) and any(plain.refused)
+        if not (plain.failing or plain.result.doubt or is_obstructed):
             detail = "the tests cannot be loaded without the change, but no test that the branch adds passes with it"
             return Unproved(Truth.FALSE, Remedy.ADD_A_TEST, detail)
         if not self._subject.head_tests.is_a_pass:
             return Unproved(Truth.UNKNOWN, Remedy.FIX_THE_TESTS, "what fails without the change does not pass with it")
-        detail = "the tests fail in a scratch checkout even with the change, so their environment is broken there"
-        return Unproved(Truth.UNKNOWN, Remedy.REPAIR_THE_CHECK, detail + what_scratch_lacks(self._subject), failing)
+        return why_they_cannot_run(self._subject, plain)
 
     def _prove(self, red: Red, focus: Focus) -> Proved | Unproved:
+        if not self._subject.most_faults:
+            return self._by_the_replay_alone(red, focus, "`faults: 0` has no fault planted")
         proving: dict[str, Case] = {}
-        witness = None
         for planting in self.faults.chosen:
             # Each red test should get its chance to notice a fault. After that, one failure says enough.
             stops = len(proving) == len(red.cases)
             attempt = self.faults.attempt(planting, focus._replace(stops_at_a_failure=stops))
-            if noticing := _red_tests_that_notice(attempt, red):
-                proving.update({case.id: case for case in noticing})
-                witness = witness or (planting, noticing)
+            if not proving and _red_tests_that_notice(attempt, red):
+                # The proof rests on the first fault that a red test notices.
+                attempt = self.faults.repeated(planting, attempt)
+            proving.update({case.id: case for case in _red_tests_that_notice(attempt, red)})
         self.faults.widen(focus)
-        if witness is None:
+        if not proving:
             return self._without_a_noticed_fault(red, focus)
-        if not self._is_repeatable(*witness, focus):
-            detail = "the test that fails without the change does not give the same result each time"
-            return Unproved(Truth.FALSE, Remedy.ADD_A_TEST, detail, _as_findings(witness[1]))
         judged = self.faults.judged
         how = f"the tests notice {sum(fault.noticed for fault in judged)} of {count(len(judged), 'planted fault')}"
         return self._if_mostly_tested(Proved(list(proving.values()), how))
@@ -108,7 +147,7 @@ class RedToGreen:
         unread = [edit for edit in self._edits if edit.new is None]
         if not self.faults.judged and not any(map(_adds_a_stub, self._edits)):
             why = "the gate has no grammar for this language" if unread else "no fault can be planted in these lines"
-            return Proved(red.cases, f"{why}, so the replay alone is the proof")
+            return self._by_the_replay_alone(red, focus, why)
         if unread and (noticing := self._notice_their_undoing(unread, red, focus)):
             how = f"the gate has no grammar for {unread[0].path}, so the replay alone is the proof"
             return self._if_mostly_tested(Proved(noticing, how))
@@ -118,27 +157,26 @@ class RedToGreen:
         detail = "no test that fails without the change notices a fault planted in it"
         return Unproved(Truth.FALSE, Remedy.ADD_A_TEST, detail, _as_findings(red.cases))
 
+    def _by_the_replay_alone(self, red: Red, focus: Focus, why: str) -> Proved | Unproved:
+        """With no fault to repeat, it is the passing run that is repeated."""
+        green = red.cases
+        for _ in range(REPEATS):
+            passing = self._suites.run(self._subject.trees.landed, CONTROL, focus, again=True, is_control=True).passing
+            green = [case for case in green if case.id in passing]
+        return Proved(green, f"{why}, so the replay alone is the proof") if green else _NOT_REPEATABLE
+
     def _notice_their_undoing(self, edits: Sequence[SourceEdit], red: Red, focus: Focus) -> list[Case]:
         """The one fault that can be planted without a grammar is the file as it was."""
-        change = self._subject.contents.change
+        change, landed = self._subject.contents.change, self._subject.trees.landed
         undone = {edit.path: change.content(edit.file.old) for edit in edits if edit.file.new}
-        run = self._suites.run(self._subject.trees.landed, "a part of the change", focus, edits=undone)
-        return [case for case in red.cases if run.failing and case.id not in run.passing]
-
-    def _is_repeatable(self, planting: Planting, tests: Sequence[Case], focus: Focus) -> bool:
-        """A test that fails by chance, or from its second run on, would seem to notice any fault."""
-        ids = {case.id for case in tests}
-        for _ in range(_REPEATS if self._may_depend_on_chance() else 0):
-            ids -= self._suites.run(self._subject.trees.red, RED_TREE, focus, again=True).passing.keys()
-            if self._bench.attempt([planting], focus, again=True).outcome is not Outcome.NOTICED:
-                return False
-            ids &= self._bench.with_placebo(planting, focus).passing.keys()
-        return bool(ids & self._bench.with_placebo(planting, focus).passing.keys())
-
-    def _may_depend_on_chance(self) -> bool:
-        contents = self._subject.contents
-        added = (line for edit in contents.test_edits for line in contents.change.lines(edit.file, "+").values())
-        return any(map(_BY_CHANCE.search, added))
+        noticing = red.cases
+        for number in range(1 + REPEATS):
+            run = self._suites.run(landed, "a part of the change", focus, edits=undone, again=number > 0)
+            control = self._suites.run(landed, CONTROL, focus, again=True, is_control=True)
+            noticing = [case for case in noticing if case.id in control.passing and case.id not in run.passing]
+            if not (noticing and run.failing):
+                return []
+        return noticing
 
     def _if_mostly_tested(self, proved: Proved) -> Proved | Unproved:
         """At least half of the changed lines must lie outside the functions whose emptying goes unnoticed."""

@@ -7,7 +7,8 @@ from aep_gate.changes.contents import Contents
 from aep_gate.changes.file_classes import FileClass
 from aep_gate.formats.results import PASSED, SKIPPED, Case
 from aep_gate.git.change import FileChange, Side
-from aep_gate.proofs.suites import TestRun, is_spelt_out
+from aep_gate.proofs.suites import is_spelt_out
+from aep_gate.proofs.test_runs import TestRun
 
 _MOST_TEXT = 4 * 2**20
 

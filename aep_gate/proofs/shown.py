@@ -22,6 +22,8 @@ class Remedy(Enum):
     PLACE_THE_REPORTS = auto()
     RUN_THE_CHECKS = auto()
     REPAIR_THE_CHECK = auto()
+    OPEN_THE_SANDBOX = auto()
+    COMMIT_THE_SNAPSHOTS = auto()
     WRITE_A_SPECIFICATION = auto()
     TRACE_THE_SPECIFICATION = auto()
     APPROVE_THE_SPECIFICATION = auto()
@@ -74,6 +76,11 @@ class Shown:
     new_findings: Mapping[str, tuple[Finding, ...]] = field(default_factory=dict)
     """For each failing linter that fails on the base too, the findings that the base does not have."""
     failing_on_the_base: tuple[str, ...] = ()
+    ignored_source: tuple[Finding, ...] = ()
+    """Source that the change needs, and that git ignores."""
+    flaky_tests: tuple[str, ...] = ()
+    no_sandbox: tuple[str, str] | None = None
+    """If no experiment could run: why, and how to get a sandbox."""
     holds: bool = True
     """Whether the proof succeeded. Only then is it remembered."""
 

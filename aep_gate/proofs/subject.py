@@ -14,6 +14,7 @@ from aep_gate.documents.topics import ABOUT_MUTATION, any_settled_by
 from aep_gate.engine.execution import Execution
 from aep_gate.formats.results import Result
 from aep_gate.git.repository import Repository
+from aep_gate.proofs.run_log import RunLog
 from aep_gate.proofs.shown import Shown
 from aep_gate.proofs.suites import Suites
 from aep_gate.runner.check_runner import CheckRunner
@@ -55,6 +56,8 @@ class Subject:
     runs_proofs: bool = True
     """False where only failures matter, as on a push to a feature branch."""
     given: GivenReports = NONE_GIVEN
+    lacks_a_sandbox: bool = False
+    """Whether that is why nothing may run."""
 
     @property
     def most_faults(self) -> int:
@@ -72,9 +75,9 @@ class Subject:
     def base_mentions(self) -> Mentions:
         return Mentions(self.repository, self.trees.base, self.contents.classes)
 
-    @property
-    def suite_seconds(self) -> float:
-        return sum(each.seconds for each in self.observations if each.pool.kind == "test_result")
+    @cached_property
+    def log(self) -> RunLog:
+        return RunLog(sum(each.seconds for each in self.observations if each.pool.kind == "test_result"))
 
     @property
     def stands_in_for_a_mutation_tool(self) -> bool:
@@ -95,11 +98,16 @@ class Subject:
 
     def every_suite(self) -> Suites | None:
         """None if nothing may run."""
-        return Suites(self.repository, self.runner, self.test_checks) if self.runner else None
+        return self._suites(self.test_checks)
 
     def proving_suites(self) -> Suites | None:
         """The unit suite, and the steps that the step map gives for the branch's own tests."""
-        if not (self.runner and self.runs_proofs and self.selection.on_red):
+        if not (self.runs_proofs and self.selection.on_red):
             return None
         unit = [check for check in self.test_checks if check.evidence.is_the_unit_suite]
-        return Suites(self.repository, self.runner, unit, self.selection.on_red)
+        return self._suites(unit, self.selection.on_red)
+
+    def _suites(self, whole: Sequence[Check], replayed: Sequence[Check] = ()) -> Suites | None:
+        if self.runner is None:
+            return None
+        return Suites(self.repository, self.runner, self.log, (self.trees.landed, self.head_tests), whole, replayed)

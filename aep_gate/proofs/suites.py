@@ -1,51 +1,52 @@
-"""Runs some or all of a project's tests on a tree, in the scratch checkout."""
+"""Runs some or all of a project's tests on a tree, as an experiment."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from aep_gate.changes.contents import Contents
 from aep_gate.changes.file_classes import FileClass, holds_tests, is_a_program
-from aep_gate.formats.results import FAILED, PASSED, WHOLE_COMMAND, Case, DoubtKind, Result, combined
+from aep_gate.formats.results import SKIPPED, Case, Result
 from aep_gate.git.repository import Repository
-from aep_gate.languages.registry import LANGUAGES, language_run_by
+from aep_gate.languages.registry import language_run_by
 from aep_gate.languages.test_runner import WHOLE_SUITE, Focus
+from aep_gate.proofs.run_log import VARYING_WORD, RunLog
+from aep_gate.proofs.test_runs import TestRun, of_a_step, together
 from aep_gate.runner.check_runner import CheckRunner
-from aep_gate.runner.checks import Check, interpret
-from aep_gate.runner.process import Ending
-from aep_gate.runner.step_runs import Run, Trial
+from aep_gate.runner.checks import Check
+from aep_gate.runner.passes import key_of
+from aep_gate.runner.step_runs import Trial
 
+REPEATS = 3
+"""How often a result that a verdict rests on has to come again."""
+CONTROL = "a control run"
 _MOST_NAMES = 200
-_BUILD_FAILURE = re.compile("|".join(language.build_failure for language in LANGUAGES if language.build_failure))
-
-
-class TestRun(NamedTuple):
-    result: Result
-    seconds: float = 0.0
-    timed_out: bool = False
-    was_killed: bool = False
-    does_not_build: bool = False
-    output: str = ""
-
-    @property
-    def failing(self) -> dict[str, Case]:
-        return {case.id: case for case in self.result.cases if case.status == FAILED}
-
-    @property
-    def passing(self) -> dict[str, Case]:
-        failing = self.failing
-        return {case.id: case for case in self.result.cases if case.status == PASSED and case.id not in failing}
 
 
 class Suites:
     def __init__(
-        self, repository: Repository, runner: CheckRunner, whole: Sequence[Check], replayed: Sequence[Check] = ()
+        self,
+        repository: Repository,
+        runner: CheckRunner,
+        log: RunLog,
+        head: tuple[str, Result],
+        whole: Sequence[Check],
+        replayed: Sequence[Check] = (),
     ) -> None:
-        """`replayed` are the steps that the step map gives for running the branch's own tests, if it has any."""
+        """`head` is the commit that would land, and what its checks showed.
+
+        `replayed` are the steps that the step map gives for running the branch's own tests, if it has any.
+        """
         self._repository = repository
         self._runner = runner
+        self._log = log
+        self.landed, self._on_the_head = head
         self._whole = whole
         self._near = replayed or whole
+
+    @property
+    def checks(self) -> list[Check]:
+        return [*self._whole, *self._near]
 
     def run(
         self,
@@ -54,13 +55,55 @@ class Suites:
         focus: Focus = WHOLE_SUITE,
         *,
         edits: Mapping[str, bytes] | None = None,
-        time_limit: float | None = None,
+        without: frozenset[str] | None = None,
         again: bool = False,
+        is_control: bool = False,
     ) -> TestRun:
-        """The same command on the same files runs only once, unless it is asked for `again`."""
+        """Runs the same tests on the same files only once, unless it is asked to `again`. May raise `Restart`.
+
+        In a control run the code does what its tree's does, whatever the edits. The result holds no flaky test.
+        """
+        log = self._log
+        if log.flaky:
+            # A flaky test must not end the run before the others have had their turn.
+            focus = focus._replace(stops_at_a_failure=False)
+        trial = Trial(
+            focus=focus,
+            edits=edits or {},
+            without=log.without if without is None else without,
+            lists_leftovers=not again and (is_control or without is not None),
+            again=again,
+        )
+        key = key_of([check.name for check in self.checks], commit, focus, trial.edits, sorted(trial.without))
+        run = self._within_limits(commit, label, trial, key, is_control=is_control)
+        if is_control and any(run.refused) and (run.result.doubt or self.is_worse_than_the_checks(run)):
+            log.obstructed = log.obstructed or run
+        if (is_control or not edits) and not (run.result.doubt or focus.stops_at_a_failure):
+            log.compare(key, run)
+        return run._replace(result=log.as_evidence(run.result))
+
+    def _within_limits(self, commit: str, label: str, trial: Trial, key: str, *, is_control: bool) -> TestRun:
+        """A run that is cut short is tried once more, after a control run has shown what the tests need."""
+        log, focus = self._log, (trial.focus or WHOLE_SUITE)._replace(stops_at_a_failure=False)
+        is_trusted = is_control and commit == self.landed
+        limits = log.limits.for_a_control() if is_trusted else log.limits.for_a_first_try(focus)
+        run = self._once(commit, label, trial._replace(limits=limits))
+        if run.was_cut_short and not is_trusted and key not in log.tried_twice:
+            has_finished = not self.run(self.landed, CONTROL, focus, again=True, is_control=True).result.doubt
+            if has_finished:
+                limits = log.limits.for_a_second_try(focus)
+                run = self._once(commit, label, trial._replace(limits=limits, again=True))
+            if run.was_cut_short:
+                log.tried_twice[key] = has_finished
+        if not run.was_cut_short:
+            log.limits.note(focus, run.usage, is_control=is_control)
+        return run._replace(hangs_or_crashes=run.was_cut_short and log.tried_twice.get(key, False))
+
+    def _once(self, commit: str, label: str, trial: Trial) -> TestRun:
+        focus = trial.focus or WHOLE_SUITE
         tree = self._repository.snapshot(commit)
         files = [path for path in focus.files if tree.is_file(path)]
-        runs = []
+        runs: list[TestRun] = []
         is_narrow = bool(focus.files or focus.names)
         for check in self._near if is_narrow or not self._whole else self._whole:
             own_files = files_for(check, files)
@@ -69,18 +112,37 @@ class Suites:
             listed = changed_tests_for(check, own_files)
             # Where the step names the files itself, the runner is only told which of their tests to run.
             in_folder = () if listed else tuple(map(check.from_its_folder, own_files))
-            trial = Trial(listed, focus._replace(files=in_folder), edits or {}, time_limit, again)
-            runs.append(_as_test_run(check, self._runner.in_scratch(check, commit, label, trial)))
+            own_focus = focus._replace(files=in_folder)
+            own = trial._replace(changed_tests=listed, focus=own_focus, follows_another=bool(runs))
+            runs.append(of_a_step(check, self._runner.experiment(check, commit, label, own)))
             if focus.stops_at_a_failure and (runs[-1].failing or runs[-1].result.doubt):
                 break
-        return TestRun(
-            combined(run.result for run in runs),
-            sum(run.seconds for run in runs),
-            any(run.timed_out for run in runs),
-            any(run.was_killed for run in runs),
-            any(run.does_not_build for run in runs),
-            "".join(run.output for run in runs if run.failing or run.result.doubt),
-        )
+        return together(runs)
+
+    @cached_property
+    def _checks(self) -> TestRun:
+        return TestRun(self._log.as_evidence(self._on_the_head))
+
+    def fails_unlike_the_checks(self, run: TestRun) -> set[str]:
+        """Gives the ids of what fails in a run, and did not in the checks on what would land."""
+        return run.failing.keys() - self._checks.failing.keys() - self._log.flaky.keys() - run.unbuilt
+
+    def is_worse_than_the_checks(self, run: TestRun) -> bool:
+        """Says whether a test fails or is skipped that passed in the checks."""
+        skipped = run.result.named(SKIPPED)
+        return bool(self.fails_unlike_the_checks(run)) or bool(skipped and not skipped.isdisjoint(self._checks.passing))
+
+    def has_names_unlike_the_checks(self, run: TestRun) -> bool:
+        known = {case.id for case in self._checks.result.cases if case.is_a_test}
+        return bool(known) and any(case.is_a_test and case.id not in known for case in run.result.cases)
+
+
+def wider_than(focus: Focus) -> Iterator[Focus]:
+    """Gives the whole files of a focus, and then the whole suite."""
+    if focus.files and focus.names:
+        yield Focus(focus.files)
+    if focus.files or focus.names:
+        yield WHOLE_SUITE
 
 
 def files_for(check: Check, files: Sequence[str]) -> list[str]:
@@ -111,26 +173,6 @@ def runnable(files: Sequence[str]) -> list[str]:
     return [path for path in files if holds_tests(path)] or in_a_test_folder
 
 
-def _as_test_run(check: Check, run: Run) -> TestRun:
-    without_coverage = check._replace(evidence=check.evidence.model_copy(update={"coverage": None}))
-    result = interpret(without_coverage, run, as_expected=False)
-    if result.doubt and result.doubt.kind is DoubtKind.NO_TEST_RAN:
-        result = Result(result.cases)
-    elif check.evidence.record and not result.doubt:
-        # A step that writes its own record names no tests, so it counts as one.
-        records = [record for group in run.records.values() for record in group]
-        has_failed = result.errors or any(getattr(record, "failed", 0) for record in records)
-        result = Result([Case(check.name, WHOLE_COMMAND, FAILED if has_failed else PASSED)])
-    ending = run.exit.ending
-    does_not_build = bool(run.exit.status) and bool(_BUILD_FAILURE.search(run.exit.output))
-    # A test may print a compiler's words itself, so a test that ran and failed counts for more than they do.
-    if any(case.status == FAILED and case.is_a_test for case in result.cases):
-        does_not_build = False
-    return TestRun(
-        result, run.exit.seconds, ending is Ending.TIMED_OUT, ending is Ending.KILLED, does_not_build, run.exit.output
-    )
-
-
 def focus_on(tests: Sequence[tuple[str, str]]) -> Focus:
     """Each test is a file and a name. An empty name, or one that is filled in when it runs, means the whole file."""
     files = tuple(dict.fromkeys(path for path, _ in tests))
@@ -145,6 +187,7 @@ def is_spelt_out(name: str) -> bool:
 
 def focus_on_cases(cases: Sequence[Case], within: Focus) -> Focus:
     """Some tests that ran within a focus."""
-    if not cases or not all(case.is_a_test for case in cases) or len(cases) > _MOST_NAMES:
+    are_named = all(case.is_a_test and VARYING_WORD not in case.name for case in cases)
+    if not cases or not are_named or len(cases) > _MOST_NAMES:
         return within._replace(stops_at_a_failure=False)
     return Focus(within.files, tuple(dict.fromkeys(case.short_name for case in cases)))

@@ -8,10 +8,13 @@ from aep_gate.documents.catalogue import Settler
 from aep_gate.documents.topics import KEEPS_BEHAVIOUR, any_settled_by
 from aep_gate.formats.results import PASSED, SKIPPED, Result
 from aep_gate.languages.test_runner import WHOLE_SUITE, Focus
+from aep_gate.proofs.ignored_files import leave_out_what_tests_make
+from aep_gate.proofs.refusals import what_was_refused
 from aep_gate.proofs.replay import OwnTests, red_tests
 from aep_gate.proofs.shown import Explanation, Remedy, Shown, Unproved
 from aep_gate.proofs.subject import Subject
-from aep_gate.proofs.suites import Suites, TestRun, focus_on
+from aep_gate.proofs.suites import Suites, focus_on
+from aep_gate.proofs.test_runs import TestRun
 from aep_gate.report.summary import count, listed
 from aep_gate.verdict import Finding, PlantedFault, Truth
 
@@ -110,7 +113,7 @@ def _without_running(subject: Subject) -> Shown:
     if subject.contents.test_edits:
         return _unproved(subject, Unproved(Truth.UNKNOWN, Remedy.RUN_THE_CHECKS, "the proofs were not run"))
     # A job that is handed reports is the last word, and it can never prove a refactor.
-    if _could_be_a_refactor(subject) and (subject.runner or not subject.observations):
+    if _could_be_a_refactor(subject) and (subject.runner or subject.lacks_a_sandbox or not subject.observations):
         detail = f"{NO_TEST}; whether the existing tests pin it as a refactor was not tried"
         return _unproved(subject, Unproved(Truth.FALSE, Remedy.RUN_THE_CHECKS, detail), may_be_pinned=True)
     return _unproved(subject, Unproved(Truth.FALSE, Remedy.ADD_A_TEST, NO_TEST))
@@ -146,6 +149,7 @@ def _by_running(subject: Subject, suites: Suites, so_far: Shown) -> Shown:
     own, proof = OwnTests(subject.contents), RedToGreen(subject, suites)
     outcome = None
     for focus in _near_focuses(subject, own):
+        leave_out_what_tests_make(subject, suites, focus)
         if outcome := proof.attempt(focus):
             break
 
@@ -166,6 +170,8 @@ def _by_running(subject: Subject, suites: Suites, so_far: Shown) -> Shown:
     if pinning.obstacle and why.truth is Truth.FALSE:
         detail = f"{why.detail}, and it is not proved to be a refactor: {pinning.obstacle}"
         why = why._replace(detail=detail, findings=(*why.findings, *pinning.findings))
+    if not why.printed:
+        why = why._replace(printed=what_was_refused(subject.log.obstructed))
     return _unproved(subject, why, proof.faults.judged or pinning.faults)
 
 
@@ -183,6 +189,9 @@ def _why_nothing_is_red(subject: Subject, own: OwnTests, suites: Suites | None =
 
     if not subject.contents.test_edits:
         return Unproved(Truth.FALSE, Remedy.ADD_A_TEST, NO_TEST)
+    if flaky := [case.finding for case in subject.log.flaky.values() if own.holds(case)]:
+        detail = "the branch's test is flaky: it passes and fails on the same code, so it proves nothing"
+        return Unproved(Truth.FALSE, Remedy.ADD_A_TEST, detail, tuple(flaky))
     named = [case for case in subject.head_tests.cases if case.is_a_test]
     if own.tests and named and not any(case.status != SKIPPED and own.holds(case) for case in named):
         findings = tuple(Finding(name, path) for path, name in own.tests if name)

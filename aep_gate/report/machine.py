@@ -41,7 +41,8 @@ def _fault_json(fault: PlantedFault) -> dict[str, Any]:
 
 
 def render_json(verdict: Verdict) -> str:
-    lists = ("profiles", "relaxations", "waivers", "red_to_green", "removed_tests", "skipped_tests", "notes")
+    tests = ("red_to_green", "removed_tests", "skipped_tests", "flaky_tests")
+    lists = ("profiles", "relaxations", "waivers", *tests, "notes")
     report = {
         "complete": verdict.complete,
         "task": {"id": verdict.task_id, "kind": verdict.task_kind, "bound_by": verdict.bound_by},

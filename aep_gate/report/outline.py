@@ -152,6 +152,7 @@ def to_approve(verdict: Verdict) -> list[Listing]:
         Listing("Unnoticed faults", [finding for finding in unnoticed if finding not in in_a_blocker]),
         Listing("Tests removed or renamed", verdict.removed_tests),
         Listing("Tests newly skipped", verdict.skipped_tests),
+        Listing("Flaky tests, which count as no evidence", verdict.flaky_tests),
     ]
     return [listing for listing in listings if listing.items]
 

@@ -13,7 +13,7 @@ def without_step_output(verdict: Verdict, in_the_repository: Filter) -> Verdict:
     """Of what a step printed or reported, only the names of tests and files stay, as the repository spells them."""
     findings = [finding for row in verdict.rows for finding in row.findings]
     findings = [finding for finding in (*findings, *verdict.changed_expectations) if finding.is_from_a_step]
-    tests = [*verdict.red_to_green, *verdict.removed_tests, *verdict.skipped_tests]
+    tests = [*verdict.red_to_green, *verdict.removed_tests, *verdict.skipped_tests, *verdict.flaky_tests]
     texts = {*(each.name for each in findings), *(each.path for each in findings), *map(_own_name, tests)}
     known = set(in_the_repository(texts - {""}))
 
@@ -27,6 +27,7 @@ def without_step_output(verdict: Verdict, in_the_repository: Filter) -> Verdict:
         red_to_green=names(verdict.red_to_green),
         removed_tests=names(verdict.removed_tests),
         skipped_tests=names(verdict.skipped_tests),
+        flaky_tests=names(verdict.flaky_tests),
     )
 
 

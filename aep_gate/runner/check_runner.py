@@ -1,19 +1,19 @@
-"""Runs checks on trees: in the user's work tree when it is the tree that would land, else in the scratch checkout."""
+"""Runs the checks on what would land as the user would, and every other run as an experiment in a sandbox."""
 
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from aep_gate.documents.step_map import CommandStep
 from aep_gate.formats.results import Result
 from aep_gate.git import in_place
 from aep_gate.git.repository import Repository
 from aep_gate.runner import private_python
 from aep_gate.runner.background import Background
 from aep_gate.runner.checks import Check, interpret
-from aep_gate.runner.forks import Forks
 from aep_gate.runner.passes import Passes, key_of
 from aep_gate.runner.process import Ending, Exit, Progress
 from aep_gate.runner.scratch import Scratch, work_trees
@@ -21,6 +21,10 @@ from aep_gate.runner.slots import Slot, open_slot
 from aep_gate.runner.step_commands import for_a_person
 from aep_gate.runner.step_runs import AS_WRITTEN, Run, Site, Trial, run_step
 from aep_gate.runner.surroundings import Surroundings
+from aep_gate.sandbox.values import most_of
+
+if TYPE_CHECKING:
+    from aep_gate.runner.confined import Confined
 
 Watcher = Callable[[str], Progress | None]
 """Given a label for a command that is about to run, how to show its progress."""
@@ -52,6 +56,7 @@ def open_runner(repository: Repository, terms: Terms) -> Iterator["CheckRunner"]
         runner = CheckRunner(repository, surroundings, slot, terms)
         try:
             yield runner
+            runner.reset_services()
             runner.passes.save()
         finally:
             runner.put_away()
@@ -64,13 +69,25 @@ class CheckRunner:
         self._slot = slot
         self._terms = terms
         self._runs: dict[object, Run] = {}
-        self._forks: dict[str, Forks] = {}
-        """By commit."""
+        self._has_just_run = False
+        """Whether the last experiment that was asked for was run, and not answered from an earlier run."""
+        self._landed = ""
+        self._used_services: dict[Check, None] = {}
         self._preparing: Background | None = None
         self.passes = Passes(repository.common_dir, surroundings, afresh=terms.afresh)
         self.has_run_anything = False
         self.runs_asked_for = 0
-        """How often the scratch checkout was asked for a run."""
+        """How many experiments were asked for."""
+
+    @cached_property
+    def untracked(self) -> list[str]:
+        """The user's ignored paths and installed packages, once the checks have run."""
+        return self._surroundings.untracked()
+
+    @property
+    def is_confined(self) -> bool:
+        """Whether the sandbox of the experiments so far refuses anything."""
+        return self._confined.refuses
 
     @cached_property
     def scratch(self) -> Scratch:
@@ -80,8 +97,17 @@ class CheckRunner:
         return self._new_scratch()
 
     def _new_scratch(self) -> Scratch:
-        words = [word for check in self._terms.checks for word in check.step.run]
-        return Scratch(self._repository, self._surroundings, self._slot.folder, words)
+        return Scratch(self._repository, self._surroundings, self._slot.folder, self._words)
+
+    @property
+    def _words(self) -> list[str]:
+        return [word for check in self._terms.checks for word in (*check.step.run, *check.step.reset)]
+
+    @cached_property
+    def _confined(self) -> "Confined":
+        from aep_gate.runner.confined import Confined
+
+        return Confined(self.scratch, self._slot, self._words)
 
     def _prepare_scratch(self, commit: str) -> None:
         """A first checkout copies every file and installed package. That can go on while the checks run in place."""
@@ -92,14 +118,15 @@ class CheckRunner:
     def put_away(self) -> None:
         if self._preparing:
             self._preparing.end()
-        for forks in self._forks.values():
-            forks.close()
+        if "_confined" in vars(self):
+            self._confined.close()
         self._slot.remove_run_directories()
         if "scratch" in vars(self):
             self._slot.is_worth_keeping = self.scratch.put_away()
 
     def on_what_would_land(self, checks: Mapping[Check, Sequence[str]], commit: str) -> dict[Check, Run]:
         """Runs the checks in order, each with its `{changed_tests}`. Only these runs may be in the work tree."""
+        self._landed = commit
         tree = self._repository.snapshot(commit).id
         keys = {check: self._key(check, tree, tests) for check, tests in checks.items()}
         remembered = {check: self.passes.look_up(key) for check, key in keys.items()}
@@ -127,53 +154,92 @@ class CheckRunner:
             if watch and run and not watch.is_untouched():
                 # The step, or someone else, changed the files under it. Its result is not this tree's.
                 watch, run = None, None
-            by_key[key] = run or self.in_scratch(check, commit, "the head", Trial(tests))
+            by_key[key] = run or self._in_scratch(check, commit, tests)
             self._remember(key, check, by_key[key])
         return {check: by_key[key] for check, key in keys.items()}
 
-    def in_scratch(self, check: Check, commit: str, label: str, trial: Trial = AS_WRITTEN) -> Run:
-        """Each trial runs once for each tree, unless it asks to run again."""
-        tree = self._repository.snapshot(commit).id
-        key = key_of(self._key(check, tree, trial.changed_tests), trial.focus, sorted(trial.edits.items()))
-        self.runs_asked_for += 1
-        if trial.again or key not in self._runs:
-            scratch = self.scratch
-            scratch.move_to(commit)
-            step = check.step.model_copy(update={"run": tuple(map(scratch.moved, check.step.run))})
-            with scratch.edited(trial.edits):
-                run = self._run(check._replace(step=step), scratch.folder, scratch.variables, commit, label, trial)
-            run.command = for_a_person(check.step, trial.changed_tests)
-            self._runs[key] = run
-        return self._runs[key]
+    def _in_scratch(self, check: Check, commit: str, tests: Sequence[str]) -> Run:
+        self.scratch.move_to(commit)
+        site = self._site(self.scratch.folder, self.scratch.variables, commit)
+        return self._run(check, self._moved(check.step), site, commit, "the head", Trial(tests))
 
     def _in_place(self, check: Check, commit: str, tests: Sequence[str]) -> Run:
         root = self._surroundings.root
         variables = {**self._surroundings.variables, "PYTHONDONTWRITEBYTECODE": "1"}
         variables.update(private_python.turning_imports(work_trees(self._repository), root, variables))
-        return self._run(check, root, variables, commit, "the head", Trial(tests))
+        return self._run(check, check.step, self._site(root, variables, commit), commit, "the head", Trial(tests))
 
-    def _run(
-        self, check: Check, folder: str, variables: Mapping[str, str], commit: str, label: str, trial: Trial
-    ) -> Run:
-        snapshot = self._repository.snapshot(commit)
+    def _site(self, folder: str, variables: Mapping[str, str], commit: str) -> Site:
         # The steps on one tree share a run directory, so that a later one can read what an earlier one wrote.
-        run_directory = self._slot.run_directory(snapshot.id)
-        task = os.path.join(run_directory, "task.yaml")
+        run_directory = self._slot.run_directory(self._repository.snapshot(commit).id)
+        return Site(folder, variables, {"run_directory": run_directory})
+
+    def experiment(self, check: Check, commit: str, label: str, trial: Trial = AS_WRITTEN) -> Run:
+        """Runs a step in the sandbox, once for each tree and trial unless the trial asks to run again.
+
+        Raises `NoSandboxError` if no sandbox works.
+        """
+        tree = self._repository.snapshot(commit).id
+        terms = (trial.focus, sorted(trial.edits.items()), sorted(trial.without), trial.lists_leftovers)
+        key = key_of(self._key(check, tree, trial.changed_tests), check.step.reset, check.step.services, terms)
+        self.runs_asked_for += 1
+        follows_a_run = trial.follows_another and self._has_just_run
+        self._has_just_run = trial.again or key not in self._runs
+        if self._has_just_run:
+            if not follows_a_run:
+                self._confined.begin(commit, trial.without)
+            with self.scratch.edited(trial.edits):
+                run = self._after_its_reset(check, commit, label, trial)
+            if trial.lists_leftovers:
+                run.left_behind = self.scratch.left_behind()
+            self._runs[key] = run
+        return self._runs[key]
+
+    def _after_its_reset(self, check: Check, commit: str, label: str, trial: Trial) -> Run:
+        reset = self._reset(check, commit, trial) if check.step.reset else None
+        if reset and reset.status != 0:
+            ending = Ending.NOT_STARTED if reset.ending is Ending.EXITED else reset.ending
+            return Run(reset._replace(ending=ending, status=None, cause=f"its `reset` failed: {reset.cause}"))
+        site = self._confined.site(check.step, trial)
+        run = self._run(check, self._moved(check.step), site, commit, label, trial)
+        if reset:
+            run.exit = run.exit._replace(usage=most_of([reset.usage, run.exit.usage]))
+        return run
+
+    def _reset(self, check: Check, commit: str, trial: Trial) -> Exit:
+        self._used_services[check] = None
+        step = self._moved(check.step.model_copy(update={"run": check.step.reset, "evidence": None}))
+        trial = Trial(limits=trial.limits)
+        return self._run(check, step, self._confined.site(step, trial), commit, "its reset", trial).exit
+
+    def reset_services(self) -> None:
+        """Leaves each service as what would land sets it up, and not as the last experiment left it."""
+        for check in list(self._used_services) if self._landed else ():
+            self._confined.begin(self._landed, frozenset())
+            self._reset(check, self._landed, AS_WRITTEN)
+
+    def _moved(self, step: CommandStep) -> CommandStep:
+        return step.model_copy(update={"run": tuple(map(self.scratch.moved, step.run))})
+
+    def _run(self, check: Check, step: CommandStep, site: Site, commit: str, label: str, trial: Trial) -> Run:
+        """Runs `step`, which is the check's own as it has to be started at this site, or its reset."""
+        snapshot = self._repository.snapshot(commit)
+        task = os.path.join(self._slot.run_directory("task"), "task.yaml")
         with open(task, "wb") as file:
             file.write(self._terms.task)
 
         def is_claimed(path: str) -> bool:
-            inside = os.path.relpath(os.path.realpath(path), folder)
+            inside = os.path.relpath(os.path.realpath(path), site.root)
             return os.path.islink(path) and bool(snapshot.under(inside))
 
         self.has_run_anything = True
-        site = Site(folder, variables, {"run_directory": run_directory, "task": task}, is_claimed)
-        if trial.edits:
-            site = site._replace(start=self._forks.setdefault(commit, Forks(folder)).run_command)
+        site = site._replace(placeholders={**site.placeholders, "task": task}, is_claimed=is_claimed)
+        outputs = self._outputs(check) if step.evidence else []
         progress = self._terms.watcher(f"{check.name} on {label}")
-        run = run_step(check.step, self._outputs(check), site, self._terms.timeout, trial, progress)
-        # A report quotes this output, and must not depend on where the checkout lies.
-        run.exit = run.exit._replace(output=run.exit.output.replace(f"{folder}/", ""))
+        run = run_step(step, outputs, site, self._terms.timeout, trial, progress)
+        # A report quotes these, and must not depend on where the checkout lies.
+        run.exit = run.exit._replace(output=run.exit.output.replace(f"{site.root}/", ""))
+        run.command = for_a_person(check.step, trial.changed_tests)
         return run
 
     def _outputs(self, check: Check) -> list[tuple[str, str]]:

@@ -39,7 +39,7 @@ class Moves:
 def remove(path: str) -> None:
     """Removes a file, a link or a whole folder, if it is there."""
     if os.path.islink(path) or not os.path.isdir(path):
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(path)
         return
     shutil.rmtree(path, ignore_errors=True)
@@ -51,13 +51,16 @@ def remove(path: str) -> None:
         os.rmdir(path)
 
 
-def mirror(source: str, target: str, moves: Moves) -> None:
-    """Makes `target` equal `source`. No write below `target` can then reach a file of the user's."""
+def mirror(source: str, target: str, moves: Moves, part: str = "") -> None:
+    """Makes `target` equal `source`, or only `part` of it. No write there can then reach a file of the user's."""
     inner_moves = Moves({**moves.private, os.path.realpath(source): target})
     # A root such as `/app` is also a common word in code and URLs, where it must not be replaced.
     has_telling_paths = all(folder.count("/") > 1 for folder in inner_moves.private)
     copier = _Copier(inner_moves, rewrites_any_text=has_telling_paths and not folders.is_dependency_folder(source))
-    copier.copy(source, target, moves)
+    if part:
+        copier.copy(os.path.join(source, part), os.path.join(target, part), inner_moves)
+    else:
+        copier.copy(source, target, moves)
 
 
 class _Copier:
@@ -75,7 +78,7 @@ class _Copier:
                 self._folder(source, target)
             elif stat.S_ISREG(original.st_mode):
                 self._file(source, target, original)
-        except (FileNotFoundError, PermissionError):
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
             # It has vanished or cannot be read, so no check in the work tree can read it either.
             remove(target)
 
@@ -103,6 +106,8 @@ class _Copier:
         if is_new:
             remove(target)
             os.mkdir(target)
+        else:
+            os.chmod(target, os.stat(target).st_mode | stat.S_IRWXU)
         extra = set() if is_new else set(os.listdir(target))
         for entry in entries:
             # Bytecode is copied once, to save compiling it. Python checks it against the source from then on.

@@ -12,6 +12,7 @@ from enum import Enum
 from typing import IO, NamedTuple
 
 from aep_gate.runner.environment import redact
+from aep_gate.sandbox.values import Usage
 
 _OUTPUT_KEPT = 64 * 1024
 _OUTPUT_SHOWN = 2000
@@ -26,7 +27,15 @@ class Ending(Enum):
     EXITED = "exited"
     NOT_STARTED = "not started"
     KILLED = "killed"
-    TIMED_OUT = "timed out"
+    STOPPED = "stopped"
+    """At a limit on its time, or on what else it may use."""
+
+
+class Refusals(NamedTuple):
+    """What a sandbox kept a command from."""
+
+    addresses: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
 
 
 class Exit(NamedTuple):
@@ -37,6 +46,9 @@ class Exit(NamedTuple):
     output: str = ""
     """The end of what it printed."""
     seconds: float = 0.0
+    usage: Usage = Usage()
+    """Known only for an experiment."""
+    refused: Refusals = Refusals()
 
 
 def run_command(
@@ -67,13 +79,17 @@ def run_command(
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
-        if not os.path.isdir(directory):
-            return Exit(Ending.NOT_STARTED, None, f"its folder `{os.path.basename(directory)}` is not there")
-        return Exit(Ending.NOT_STARTED, None, f"could not start `{words[0]}`: {getattr(error, 'strerror', error)}")
-    return supervise(process.pid, process.wait, timeout, log, progress)
+        return not_started(words[0], directory, str(getattr(error, "strerror", error)))
+    return _supervise(process.pid, process.wait, timeout, log, progress)
 
 
-def supervise(group: int, wait: Callable[[], int], timeout: float, log: IO[bytes], progress: Progress | None) -> Exit:
+def not_started(program: str, directory: str, cause: str) -> Exit:
+    if not os.path.isdir(directory):
+        return Exit(Ending.NOT_STARTED, None, f"its folder `{os.path.basename(directory)}` is not there")
+    return Exit(Ending.NOT_STARTED, None, f"could not start `{program}`: {cause}")
+
+
+def _supervise(group: int, wait: Callable[[], int], timeout: float, log: IO[bytes], progress: Progress | None) -> Exit:
     """Waits for the leader of a process group, and then ends the whole group. `wait` gives its exit status."""
     statuses: list[int] = []
     # A thread notices the end at once, where `Popen.wait(timeout)` would poll.
@@ -85,7 +101,7 @@ def supervise(group: int, wait: Callable[[], int], timeout: float, log: IO[bytes
         with _ended_with_us(group):
             while waiter.is_alive() and elapsed < timeout:
                 if progress:
-                    progress(elapsed, _tail(log, _OUTPUT_SHOWN))
+                    progress(elapsed, latest_output(log))
                 waiter.join(min(_SECONDS_BETWEEN_UPDATES, timeout - elapsed))
                 elapsed = time.monotonic() - started
             status = statuses[0] if statuses else None
@@ -93,12 +109,17 @@ def supervise(group: int, wait: Callable[[], int], timeout: float, log: IO[bytes
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, signal.SIGKILL)
         waiter.join()
-    return _exit(status, timeout)._replace(output=_tail(log, _OUTPUT_KEPT), seconds=time.monotonic() - started)
+    return exit_of(status, timeout, log, time.monotonic() - started)
+
+
+def exit_of(status: int | None, timeout: float, log: IO[bytes], seconds: float) -> Exit:
+    """Describes how a command ended. `status` is negative for a signal, and None if its time ran out."""
+    return _exit(status, timeout)._replace(output=_tail(log, _OUTPUT_KEPT), seconds=seconds)
 
 
 def _exit(status: int | None, timeout: float) -> Exit:
     if status is None:
-        return Exit(Ending.TIMED_OUT, None, f"stopped at its time limit of {timeout:g} s")
+        return Exit(Ending.STOPPED, None, f"stopped at its time limit of {round(timeout, 1):g} s")
     if status < 0:
         return Exit(Ending.KILLED, None, f"was killed by signal {-status}")
     if status in _SHELL_CANNOT_START:
@@ -116,6 +137,10 @@ def _ended_with_us(group: int) -> Iterator[None]:
             yield
         finally:
             watcher.kill()
+
+
+def latest_output(log: IO[bytes]) -> str:
+    return _tail(log, _OUTPUT_SHOWN)
 
 
 def _tail(log: IO[bytes], size: int) -> str:

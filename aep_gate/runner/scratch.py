@@ -5,13 +5,14 @@ packages, the active Python environment, and the repository's tags. So it cannot
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
 from aep_gate.git.cache import in_ci
 from aep_gate.git.checkout import Checkout
+from aep_gate.git.objects import Snapshot
 from aep_gate.git.repository import Repository
 from aep_gate.languages import folders
 from aep_gate.runner import private_python
@@ -39,8 +40,11 @@ class Scratch:
         self._home = home
         self._root = surroundings.root
         self.folder = os.path.join(home, "tree", os.path.basename(self._root))
-        self._checkout = Checkout(repository.git, self.folder, Path(home, "git"))
+        self._checkout = self._new_checkout()
         self._commit: str | None = None
+        self._without: frozenset[str] = frozenset()
+        self._is_as_laid_out = False
+        """Whether only experiments have run since the last move, so that all changes are known."""
         self._is_whole = False
         self._own_writes: dict[str, int] = {}
         """When this class last changed each tracked file. Git takes such a file for changed, though it is right."""
@@ -52,6 +56,21 @@ class Scratch:
         self.copied, self.left_out = self._choose_untracked(words)
         """The untracked paths that have a copy here, and those that are too large for one."""
         self.variables = self._variables()
+
+    def _new_checkout(self) -> Checkout:
+        return Checkout(self._repository.git, self.folder, Path(self._home, "git"))
+
+    @property
+    def folders(self) -> list[str]:
+        """The checkout, and the private copies of installed packages that lie outside it."""
+        return [self.folder, *self._outside.values(), os.path.join(self._home, "python")]
+
+    @property
+    def reads_from(self) -> list[str]:
+        """The user's folders that a command here may read without naming them."""
+        alternates = Path(self.folder, ".git/objects/info/alternates").read_text(errors="surrogateescape")
+        python = [self._python.base_prefix, *self._python.import_folders] if self._python else []
+        return [*work_trees(self._repository), *alternates.splitlines(), *python]
 
     def _dependencies_outside(self, words: Sequence[str]) -> dict[str, str]:
         """Where the copy lies of each folder of installed packages that is not in the work tree."""
@@ -113,17 +132,85 @@ class Scratch:
         return [path for path in self.copied if folders.is_dependency_folder(os.path.join(self._root, path))]
 
     def move_to(self, commit: str) -> None:
-        """On the same commit, untracked files stay, since one step may read what an earlier one built."""
+        """Moves to a tree for a check. On the same one, untracked files stay: a step may read what another built."""
+        if commit != self._commit or self._is_as_laid_out:
+            self._move(commit, frozenset(), mirrors_packages=True)
+        elif self._has_a_step_changed_files():
+            self._put_back_tracked(commit)
+        self._is_as_laid_out = False
+
+    def lay_out(self, commit: str, without: frozenset[str], written: Collection[str] | None) -> None:
+        """Moves to a tree for an experiment, and undoes what the last one changed.
+
+        `written` are the paths that it may have changed, or None if they are not known. `without` are ignored paths
+        that get no copy.
+        """
+        is_known = written is not None and self._is_as_laid_out
         self._is_whole = False
-        if commit != self._commit or self._has_a_step_changed_files():
-            self._own_writes.clear()
-            for path in self._checkout.move_to(commit):
-                private_python.forget_bytecode(os.path.join(self.folder, path))
-            if commit != self._commit:
-                self._furnish(commit)
-            self._date_like_the_work_tree(commit)
+        is_tracked_whole = self._undo(written or ()) if is_known else False
+        if not is_tracked_whole:
+            # A new one makes its git directory again.
+            self._checkout = self._new_checkout()
+        if not is_tracked_whole or (commit, without) != (self._commit, self._without):
+            self._move(commit, without, mirrors_packages=not (is_known and is_tracked_whole))
+        self._is_whole = self._is_as_laid_out = True
+
+    def _move(self, commit: str, without: frozenset[str], *, mirrors_packages: bool) -> None:
+        self._commit, self._without = None, without
+        self._put_back_tracked(commit, furnish=lambda: self._furnish(commit, mirrors_packages=mirrors_packages))
+
+    def _put_back_tracked(self, commit: str, furnish: Callable[[], None] = lambda: None) -> None:
+        self._is_whole = False
+        self._own_writes.clear()
+        for path in self._checkout.move_to(commit):
+            private_python.forget_bytecode(os.path.join(self.folder, path))
+        furnish()
+        self._date_like_the_work_tree(commit)
         self._commit = commit
         self._is_whole = True
+
+    def has_to_undo(self, path: str) -> bool:
+        """Says whether a path lies in a private folder, and in no cache that stays right."""
+        for top in self.folders:
+            if is_inside(path, top):
+                return not any(map(folders.is_warm_cache, _on_the_way(top, path)))
+        return False
+
+    def _undo(self, written: Collection[str]) -> bool:
+        """Puts back the untracked paths among some. Says whether they were all untracked."""
+        assert self._commit is not None
+        tracked = self._repository.snapshot(self._commit)
+        originals = {os.path.join(self.folder, path): os.path.join(self._root, path) for path in self._copies(tracked)}
+        originals.update({private: os.path.realpath(original) for original, private in self._outside.items()})
+        is_tracked_whole, done = True, ""
+        # In this order a folder comes before all that it holds, so no path is followed through a new link.
+        for path in sorted(filter(self.has_to_undo, written), key=lambda path: path.split("/")):
+            if done and is_inside(path, done):
+                continue
+            done, inside = path, os.path.relpath(path, self.folder)
+            private_python.forget_bytecode(path)
+            if inside == "." or is_inside(inside, ".git") or tracked.object_id(inside):
+                is_tracked_whole = False
+                if os.path.isdir(path) and not os.path.islink(path):
+                    os.chmod(path, 0o755)
+                    done = ""
+            elif not self._copy_again(path, originals):
+                remove(path)
+        return is_tracked_whole
+
+    def _copy_again(self, path: str, originals: Mapping[str, str]) -> bool:
+        """Says whether the path lies in a copy of the user's files. If it does, it is made equal to theirs."""
+        for private in _on_the_way("", path):
+            if private in originals and not any(map(folders.is_cache, _on_the_way(private, path))):
+                mirror(originals[private], private, self._moves, path.removeprefix(private).lstrip("/"))
+                return True
+        return False
+
+    def left_behind(self) -> list[str]:
+        """Lists the untracked paths that are neither copies nor caches."""
+        copies = set(self.copied) - self._without
+        made = [path for path in self._checkout.untracked() if path not in copies]
+        return [path for path in made if not folders.is_cache(os.path.join(self.folder, path))]
 
     def _has_a_step_changed_files(self) -> bool:
         """Asking takes half the time of putting the tracked files back, which most runs do not need."""
@@ -138,12 +225,20 @@ class Scratch:
     def _note_own_write(self, path: str) -> None:
         self._own_writes[path] = os.lstat(os.path.join(self.folder, path)).st_ctime_ns
 
-    def _furnish(self, commit: str) -> None:
-        tracked = self._repository.snapshot(commit)
-        wanted = {path for path in self.copied if not tracked.object_id(path) and self._has_a_place(path)}
+    def _copies(self, tracked: Snapshot) -> set[str]:
+        wanted = [path for path in self.copied if path not in self._without]
+        return {path for path in wanted if not tracked.object_id(path) and self._has_a_place(path)}
+
+    def _furnish(self, commit: str, *, mirrors_packages: bool) -> None:
+        wanted = self._copies(self._repository.snapshot(commit))
         self._remove_untracked(keeping=wanted)
+        packages = set() if mirrors_packages else set(self._dependency_folders())
         for path in wanted:
-            mirror(os.path.join(self._root, path), os.path.join(self.folder, path), self._moves)
+            private = os.path.join(self.folder, path)
+            if path not in packages or not os.path.lexists(private):
+                mirror(os.path.join(self._root, path), private, self._moves)
+        if not mirrors_packages:
+            return
         environments = os.path.join(self._home, "environments")
         os.makedirs(environments, exist_ok=True)
         for entry in os.scandir(environments):
@@ -190,15 +285,20 @@ class Scratch:
     def edited(self, contents: Mapping[str, bytes]) -> Iterator[None]:
         """For a while, some tracked files have other contents."""
         self._is_whole = False
-        originals = {}
-        for path, content in contents.items():
-            with open(os.path.join(self.folder, path), "rb") as file:
-                originals[path] = file.read()
-            self._write(path, content)
+        paths = [path for path in contents if self._is_a_plain_file(path)]
+        originals = {path: Path(self.folder, path).read_bytes() for path in paths}
+        for path in paths:
+            self._write(path, contents[path])
         yield
-        for path, content in originals.items():
-            self._write(path, content)
+        # A file that the run has removed or replaced is put back with the rest of what it changed.
+        for path in filter(self._is_a_plain_file, paths):
+            self._write(path, originals[path])
         self._is_whole = True
+
+    def _is_a_plain_file(self, path: str) -> bool:
+        """The gate's own writes are not confined, so they must follow no link."""
+        private = os.path.join(self.folder, path)
+        return os.path.realpath(private) == private and os.path.isfile(private) and os.access(private, os.W_OK)
 
     def _write(self, path: str, content: bytes) -> None:
         private = os.path.join(self.folder, path)
@@ -212,6 +312,13 @@ class Scratch:
         if self._is_whole:
             self._remove_untracked(keeping=set(self._dependency_folders()))
         return self._is_whole
+
+
+def _on_the_way(top: str, path: str) -> Iterator[str]:
+    """Gives each path below `top` that leads to `path`, and that one last."""
+    for name in filter(None, path.removeprefix(top).split("/")):
+        top = f"{top}/{name}"
+        yield top
 
 
 def _size(path: str) -> int:

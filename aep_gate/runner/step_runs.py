@@ -21,6 +21,7 @@ from aep_gate.runner.environment import redact
 from aep_gate.runner.process import Ending, Exit, Progress, run_command
 from aep_gate.runner.report_paths import relocate
 from aep_gate.runner.step_commands import expand, for_a_person, with_runner_options
+from aep_gate.sandbox.values import Usage
 
 PRINTED = "printed"
 """The format of the report that the gate makes from a step's own output, where the step names no report."""
@@ -39,6 +40,8 @@ class Site(NamedTuple):
     is_claimed: Callable[[str], bool] = lambda _path: False
     """Whether a report's path leads to a committed file."""
     start: Callable[..., Exit] = run_command
+    temporary: str | None = None
+    """Where its log and the report that the gate asks for are put, if not in the system's temporary folder."""
 
 
 class Trial(NamedTuple):
@@ -50,8 +53,13 @@ class Trial(NamedTuple):
     """Set if the gate wants only some tests, or only their results."""
     edits: Mapping[str, bytes] = {}
     """Files that have other content for this run. Only a scratch checkout takes these."""
-    time_limit: float | None = None
-    """One that is shorter than the step's own."""
+    without: frozenset[str] = frozenset()
+    """The ignored paths that the checkout has no copy of for this run."""
+    limits: Usage | None = None
+    """For an experiment. The step's own time limit applies too."""
+    follows_another: bool = False
+    """Whether an earlier step began this experiment, and may have built something for this one."""
+    lists_leftovers: bool = False
     again: bool = False
     """Whether to run it even if the same trial has run before."""
 
@@ -68,6 +76,8 @@ class Run:
     """By the step's own `format:path`."""
     records: dict[str, tuple[Record, ...]] = field(default_factory=dict)
     command: str = ""
+    left_behind: Sequence[str] = ()
+    """The untracked paths that it made in the checkout. Known only if its trial asks for them."""
 
 
 def run_step(
@@ -81,9 +91,9 @@ def run_step(
     """`outputs` are each a format and a path. Only files that this run wrote are read."""
     folder = os.path.join(site.root, step.cwd) if step.cwd else site.root
     before = {pattern: _files_at(pattern, folder, site) for _, pattern in outputs}
-    seconds = min(step.timeout or timeout, trial.time_limit or float("inf"))
+    seconds = step.timeout or timeout
     needs_names = bool(step.evidence and step.evidence.counts_tests and not step.evidence.junit)
-    with tempfile.TemporaryDirectory(prefix="aep-gate-") as own, open(f"{own}/log", "a+b") as log:
+    with tempfile.TemporaryDirectory(prefix="aep-gate-", dir=site.temporary) as own, open(f"{own}/log", "a+b") as log:
         report = f"{own}/tests" if needs_names else None
         words = expand(step.run, site.placeholders, trial.changed_tests)
         if report or trial.focus is not None:

@@ -1,7 +1,7 @@
 """A pytest plugin that stops pytest once its plugins are imported, and forks a whole new run for each request.
 
-Importing pytest is most of a short run. `runner/forks.py` sends the requests. This runs in the project's interpreter,
-which may be an old one.
+Importing pytest is most of a short run. `sandbox/warden/forks.py` sends the requests. This runs in the project's
+interpreter, which may be an old one.
 """
 
 import atexit
@@ -9,6 +9,7 @@ import gc
 import importlib
 import json
 import os
+import resource
 import sys
 import threading
 import traceback
@@ -40,10 +41,12 @@ def _leave_no_trace(early_config):
         os.environ["PYTHONPATH"] = os.pathsep.join(search_path)
 
 
-def _run(options, log):
+def _run(options, log, largest_file):
     os.setsid()
-    # Only now is there a process group of this id for the gate to end.
-    _say(os.getpid())
+    _say("forked")
+    most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+    if most == resource.RLIM_INFINITY or largest_file < most:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, most))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), 1)
     os.dup2(1, 2)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from aep_gate.languages.language import Language
+from aep_gate.languages.language import Keeping, Language, ToolFolder
 
 if TYPE_CHECKING:
     from aep_gate.languages.survey import Stack, Survey
@@ -22,6 +22,10 @@ class Go(Language):
     is_imported_by_file_name = False
     manifests = ("go.mod",)
     dependency_folders = ("vendor",)
+    tool_folders = (
+        ToolFolder("GOCACHE", Keeping.BUILD_CACHE, "{cache}/go-build"),
+        ToolFolder("GOPATH", Keeping.STORE, "~/go"),
+    )
     suppression = r"//\s*(nolint|lint:(file-)?ignore|#nosec)"
     build_failure = r"\[(build|setup) failed\]"
     is_compiled = True

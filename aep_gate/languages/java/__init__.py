@@ -1,9 +1,9 @@
 """Java."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from aep_gate.languages.language import Language, Restored
+from aep_gate.languages.language import Keeping, Language, Restored, ToolFolder
 
 if TYPE_CHECKING:
     from aep_gate.languages.survey import Stack, Survey
@@ -23,6 +23,10 @@ class Java(Language):
     mixed_manifests = manifests
     caches = (".gradle",)
     build_folders = {"target": ("pom.xml",), "build": ("build.gradle", "build.gradle.kts")}
+    tool_folders = (
+        ToolFolder("GRADLE_USER_HOME", Keeping.STATE, "~/.gradle"),
+        ToolFolder("MAVEN_USER_HOME", Keeping.STORE, "~/.m2"),
+    )
     suppression = r"@SuppressWarnings|//\s*(NOPMD|NOSONAR|CHECKSTYLE:OFF)"
     build_failure = r"COMPILATION ERROR|compile(Test)?Java FAILED|\.java:[0-9]+: error: "
     is_compiled = True
@@ -51,6 +55,11 @@ class Java(Language):
         from aep_gate.languages.java.runners import Maven
 
         return [Maven()]
+
+    def experiment_variables(self, variables: Mapping[str, str], temporary: str) -> Mapping[str, str]:
+        """Java does not read TMPDIR, and keeps its performance counters in /tmp."""
+        options = f'"-Djava.io.tmpdir={temporary}" -XX:-UsePerfData'
+        return {"JAVA_TOOL_OPTIONS": f"{variables.get('JAVA_TOOL_OPTIONS', '')} {options}".lstrip()}
 
     def with_settings_of(self, name: str, new: bytes, old: bytes) -> Restored | None:
         from aep_gate.languages.java.settings import with_settings_of

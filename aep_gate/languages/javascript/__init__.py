@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from aep_gate.languages.language import Language, Restored
+from aep_gate.languages.language import Keeping, Language, Restored, ToolFolder
 
 if TYPE_CHECKING:
     from aep_gate.languages.survey import Stack, Survey
@@ -30,6 +30,9 @@ class JavaScript(Language):
     dependency_folders = ("node_modules", "bower_components")
     caches = (".vite", ".vite-temp", ".vitest", ".turbo", ".nyc_output")
     warm_caches = (".vite",)
+    temporary_caches = r"jest(_\w+)?|(node|v8)-compile-cache.*|tsx-\w+"
+    tool_folders = (ToolFolder("npm_config_cache", Keeping.CACHE, "~/.npm"),)
+    offline = {"npm_config_offline": "true", "npm_config_update_notifier": "false"}
     suppression = r"@ts-(ignore|expect-error|nocheck)|(eslint|oxlint)-disable|biome-ignore|(istanbul|[cv]8) ignore"
 
     def parse(self, path: str, content: bytes) -> "Source":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from aep_gate.languages.language import Language, Restored
+from aep_gate.languages.language import Keeping, Language, Restored, ToolFolder
 
 if TYPE_CHECKING:
     from aep_gate.languages.survey import Stack, Survey
@@ -28,6 +28,8 @@ class Python(Language):
     dependency_folders = (".venv", "venv")
     caches = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox")
     warm_caches = ("__pycache__", ".tox", ".nox")
+    tool_folders = (ToolFolder("UV_CACHE_DIR", Keeping.CACHE, "{cache}/uv"),)
+    offline = {"UV_OFFLINE": "1"}
     suppression = (
         r"#.*?\b(noqa|(type|pyright|ty): ?ignore|pylint: ?disable|pragma: no (cover|branch)|nosec|mypy: ignore)"
     )

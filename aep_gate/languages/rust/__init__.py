@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from aep_gate.languages.language import Language, Restored
+from aep_gate.languages.language import Keeping, Language, Restored, ToolFolder
 
 if TYPE_CHECKING:
     from aep_gate.languages.survey import Stack, Survey
@@ -23,6 +23,11 @@ class Rust(Language):
     mixed_manifests = ("Cargo.toml",)
     build_folders = {"target": ("Cargo.toml",)}
     warm_caches = ("target",)
+    tool_folders = (
+        ToolFolder("CARGO_HOME", Keeping.STORE, "~/.cargo"),
+        ToolFolder("RUSTUP_HOME", Keeping.STORE, "~/.rustup"),
+    )
+    offline = {"CARGO_NET_OFFLINE": "true"}
     suppression = r"#!?\[(allow|expect)\("
     build_failure = r"error: could not compile"
     is_compiled = True

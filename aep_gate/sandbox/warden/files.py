@@ -1,0 +1,139 @@
+"""Judges and notes each attempt to change a file.
+
+The sandbox itself refuses a write outside the policy's folders. Seeing the attempt lets the gate name the path, undo
+just what a job changed, and give the job a private copy of a file in the user's home folder.
+"""
+
+import errno
+import os
+import shutil
+from contextlib import suppress
+from enum import Enum, auto
+
+from aep_gate.sandbox.links import lay_links
+from aep_gate.sandbox.values import Duties, Policy, is_inside
+from aep_gate.sandbox.warden.system_calls import AT_FDCWD, system_call
+
+_LARGEST_COPY = 2**28
+_MOST_REFUSALS = 200
+_EXCHANGE = 2
+
+
+class Change(Enum):
+    CONTENT = auto()
+    NEW = auto()
+    """An entry is made, which fails if it is there."""
+    ENTRY = auto()
+    """An entry is removed, renamed or replaced."""
+    DETAILS = auto()
+    """The mode, owner, attributes or length change. Landlock does not stop all of that."""
+    DATES = auto()
+
+
+class Files:
+    def __init__(self, policy: Policy, duties: Duties) -> None:
+        self._policy = policy
+        self._shared = duties.shared
+        self._of_others: set[str] = set()
+        """The entries of the shared folders that were there before the job."""
+        self._added_to_shared: set[str] = set()
+        self._written: set[str] = set()
+        self.refused: list[str] = []
+
+    def begin(self) -> None:
+        self.refused = []
+        self._of_others = set()
+        for folder in filter(os.path.isdir, self._shared):
+            self._of_others.update(f"{folder}/{name}" for name in os.listdir(folder))
+
+    def take_written(self) -> list[str]:
+        written, self._written = self._written, set()
+        return sorted(written)
+
+    def bytes_written(self) -> int:
+        total = 0
+        for path in (*self._written.copy(), *self._added_to_shared.copy()):
+            with suppress(OSError):
+                total += os.lstat(path).st_blocks * 512
+        return total
+
+    def clear_shared_folders(self) -> None:
+        for path in sorted(self._added_to_shared, reverse=True):
+            with suppress(OSError):
+                if os.path.isdir(path) and not os.path.islink(path):
+                    shutil.rmtree(path)
+                else:
+                    os.unlink(path)
+        self._added_to_shared = set()
+
+    def judge(self, path: str, change: Change, *, follows: bool) -> int:
+        """Gives the error that the attempt fails with, or 0 to leave it to the sandbox."""
+        if not path.startswith("/") or _changes_nothing(path, change):
+            return 0
+        real = _resolved(path, follows=follows)
+        # Build caches set the date of each file that they use, and go on if they cannot.
+        if change is not Change.DATES and not is_inside(real, self._policy.own):
+            real = _resolved(self._made_private(path, follows=follows), follows=follows)
+        if is_inside(real, self._policy.own):
+            self._written.add(real)
+            return 0
+        if is_inside(real, self._policy.writable) or real.endswith(" (deleted)"):
+            return 0
+        if entry := self._entry_in_a_shared_folder(real):
+            if entry not in self._of_others:
+                self._added_to_shared.add(real)
+                return 0
+        elif real.startswith(("/dev/", "/proc/")) and change is Change.CONTENT:
+            return 0
+        if change is not Change.DATES and real not in self.refused and len(self.refused) < _MOST_REFUSALS:
+            self.refused.append(real)
+        return errno.EACCES if entry or change in (Change.DETAILS, Change.DATES) else 0
+
+    def _entry_in_a_shared_folder(self, path: str) -> str:
+        for folder in self._shared:
+            if path.startswith(f"{folder}/"):
+                return f"{folder}/{path.removeprefix(f'{folder}/').partition('/')[0]}"
+        return ""
+
+    def _made_private(self, path: str, *, follows: bool) -> str:
+        """Replaces each link to the user's files on the way to a path in a shadow. Gives the path."""
+        for shadow in self._policy.shadows:
+            if not path.startswith(f"{shadow}/"):
+                continue
+            names = os.path.normpath(path).removeprefix(f"{shadow}/").split("/")
+            place = shadow
+            for name in names if follows else names[:-1]:
+                place = os.path.realpath(place) + f"/{name}"
+                if is_inside(place, [shadow]) and not is_inside(os.path.realpath(place), self._policy.own):
+                    self._written.add(place)
+                    _replace_link(place)
+        return path
+
+
+def _changes_nothing(path: str, change: Change) -> bool:
+    """Programs often make a folder that is there, and open a folder to make a file that has no name."""
+    if change is Change.NEW:
+        return os.path.lexists(path)
+    return change is Change.CONTENT and os.path.isdir(path)
+
+
+def _resolved(path: str, *, follows: bool) -> str:
+    folder, name = os.path.split(path.rstrip("/"))
+    if follows or name in ("", ".", ".."):
+        return os.path.realpath(path)
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def _replace_link(link: str) -> None:
+    """Puts a folder of links in the place of a link to a folder, and a copy in the place of a link to a file."""
+    original, private = os.path.realpath(link), f"{link}.aep-gate"
+    if os.path.isdir(original):
+        lay_links(original, private)
+        # Other processes of the job may be reading through the link, so it is never missing.
+        system_call("renameat2", AT_FDCWD, os.fsencode(private), AT_FDCWD, os.fsencode(link), _EXCHANGE)
+        os.unlink(private)
+    elif not os.path.exists(original):
+        os.unlink(link)
+    elif os.path.isfile(original) and os.path.getsize(original) <= _LARGEST_COPY:
+        shutil.copy2(original, private)
+        os.replace(private, link)
