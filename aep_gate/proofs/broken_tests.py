@@ -60,8 +60,14 @@ class _Replay:
         if old.ran_no_test and self._rewritten:
             return True
         failing = self._failing(old)
-        on_the_base = self._on_the_base(focus_on_cases(failing, focus)).failing if failing else {}
-        return any(case.id in on_the_base for case in failing)
+        return self._fail_alone(failing, focus) and self._fail_on_the_base(failing, focus)
+
+    def _fail_alone(self, cases: list[Case], focus: Focus) -> bool:
+        return bool(cases) and self._fail_on_the_base(cases, focus_on_cases(cases, focus))
+
+    def _fail_on_the_base(self, cases: list[Case], focus: Focus) -> bool:
+        failing = self._on_the_base(focus).failing
+        return any(case.id in failing for case in cases)
 
     def findings(self, old: TestRun, focus: Focus) -> Iterator[Finding]:
         if old.result.doubt:
@@ -79,7 +85,8 @@ class _Replay:
     def _broken(self, old: TestRun, focus: Focus, failing: list[Case]) -> Iterator[Finding]:
         # An honest branch is not to wait for a person because a test that it never touched was unlucky.
         times = REPEATS if all(map(self._is_rewritten, failing)) else 2 * REPEATS
-        repeated = repeat(self._suites, self._subject.trees.old_tests, OLD_TREE, focus, old, times)
+        alone = [] if self._fail_alone(failing, focus) else failing
+        repeated = repeat(self._suites, self._subject.trees.old_tests, OLD_TREE, focus, alone, times)
         on_the_base = self._on_the_base(repeated.focus).failing
         self._on_the_base(repeated.focus, again=True)
         # All of the branch's tests run there, since it may be another of them that makes this one pass.

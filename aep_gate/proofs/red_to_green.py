@@ -52,9 +52,9 @@ class RedToGreen:
         has_new_inline_tests = any(edit.is_inline and edit.own for edit in self._subject.contents.test_edits)
         without = [first]
         if first.failing or first.hangs_or_crashes:
-            repeated = repeat(suites, red_tree, RED_TREE, focus, first)
-            without += repeated.runs
-            focus = repeated.focus if may_narrow and not has_new_inline_tests else focus
+            alone = list(first.failing.values()) if may_narrow and not has_new_inline_tests else []
+            focus, again = repeat(suites, red_tree, RED_TREE, focus, alone)
+            without += again
         elif not has_new_inline_tests:
             return None
         if (wider := self._bench.fitted(focus)) != focus:

@@ -186,10 +186,13 @@ class CheckRunner:
         follows_a_run = trial.follows_another and self._has_just_run
         self._has_just_run = trial.again or key not in self._runs
         if self._has_just_run:
-            if not follows_a_run:
-                self._confined.begin(commit, trial.without)
-            with self.scratch.edited(trial.edits):
-                run = self._after_its_reset(check, commit, label, trial)
+            while True:
+                if not follows_a_run:
+                    self._confined.begin(commit, trial.without)
+                with self.scratch.edited(trial.edits):
+                    run = self._after_its_reset(check, commit, label, trial)
+                if not self._confined.makes_room_for(run.exit):
+                    break
             if trial.lists_leftovers:
                 run.left_behind = self.scratch.left_behind()
             self._runs[key] = run

@@ -65,6 +65,10 @@ class Confined:
         self._scratch.lay_out(commit, without, written)
         self._commit, self._written = commit, set()
 
+    def makes_room_for(self, ending: Exit) -> bool:
+        """Says whether a run failed at a write that the next one will be given a private copy for."""
+        return bool(ending.status) and self._room.learn_from(ending.refused.paths)
+
     def site(self, step: CommandStep, trial: Trial) -> Site:
         """Gives where and how a step runs. Raises `NoSandboxError` if it may not."""
         warden = self._warden_for(step)

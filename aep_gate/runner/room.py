@@ -3,13 +3,14 @@
 import os
 import re
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 
 from aep_gate.languages.language import Keeping, ToolFolder
 from aep_gate.languages.registry import LANGUAGES
 from aep_gate.runner.mirror import remove
 from aep_gate.runner.slots import Slot
-from aep_gate.sandbox.links import lay_links
+from aep_gate.sandbox.links import lay_links, make_private
 from aep_gate.sandbox.values import is_inside
 
 _FOLDERS = (
@@ -17,6 +18,7 @@ _FOLDERS = (
     *(ToolFolder(f"XDG_{name}_HOME", Keeping.STATE) for name in ("CACHE", "CONFIG", "DATA", "STATE")),
     *(folder for language in LANGUAGES for folder in language.tool_folders),
 )
+_MOST_LEARNT = 12
 _STAYS_IN_TEMPORARY = re.compile("|".join(filter(None, (language.temporary_caches for language in LANGUAGES))))
 
 
@@ -36,6 +38,8 @@ class Room:
             if not (os.path.isdir(original) or folder.variable in variables) or is_inside(original, private):
                 del self._originals[folder]
         self._are_homes_laid = False
+        self._private_from_the_start: list[str] = []
+        """Paths below the folder of homes."""
 
     @property
     def shadows(self) -> list[str]:
@@ -85,7 +89,27 @@ class Room:
                 lay_links(original, place)
             else:
                 os.mkdir(place)
+        for path in self._private_from_the_start:
+            with suppress(PermissionError):
+                make_private(self._homes, path.split("/"), [self._homes])
         self._are_homes_laid = True
+
+    def learn_from(self, refused: Iterable[str]) -> bool:
+        """Gives later experiments a copy of a file in a home folder that one could not write. Says if there is one.
+
+        A program that resolves the links itself, as SQLite does, asks to write to the user's own file.
+        """
+        for path in refused if len(self._private_from_the_start) < _MOST_LEARNT else ():
+            for folder, original in self._originals.items():
+                real = os.path.realpath(original)
+                if folder.keeping in (Keeping.STATE, Keeping.CACHE) and path.startswith(f"{real}/"):
+                    private = folder.variable.lower() + path.removeprefix(real)
+                    if private not in self._private_from_the_start:
+                        self._private_from_the_start.append(private)
+                        self._are_homes_laid = False
+            if not self._are_homes_laid:
+                return True
+        return False
 
     def close(self) -> None:
         remove(self.temporary)

@@ -59,9 +59,8 @@ class Warden:
         """Gives the answer, or None if the warden has ended."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests is not None and answers is not None
-        with suppress(BrokenPipeError):
-            requests.write(json.dumps(request).encode() + b"\n")
-            requests.flush()
+        with suppress(BrokenPipeError), open(requests.fileno(), "wb", closefd=False) as pipe:
+            pipe.write(json.dumps(request).encode() + b"\n")
         while tick and not select.select([answers], [], [], _SECONDS_BETWEEN_TICKS)[0]:
             tick()
         line = answers.readline()

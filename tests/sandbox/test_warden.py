@@ -155,5 +155,5 @@ def test_an_experiment_ends_with_the_gate(project, sandbox, tmp_path, ending):
     with start_check(repo, env={"TMPDIR": str(temporary)}) as gate:
         wait_for(lambda: processes_with(marker))
         gate.send_signal(ending)
-    wait_for(lambda: not processes_with(marker) and not list(temporary.glob("aep-*")))
+    wait_for(lambda: not processes_with(marker) and not list(temporary.glob("*/*")))
     assert subprocess.run(["git", "diff", "--quiet"], cwd=repo.path).returncode == 0

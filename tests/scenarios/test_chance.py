@@ -103,7 +103,7 @@ def test_a_refactor_of_a_method_that_a_loop_calls(project):
     repo = project("gate.test-first", "timeout: 40", {"count.py": COUNTDOWN, "tests/test_count.py": DRAIN_TEST})
     repo.commit({"count.py": COUNTDOWN.replace("self.left = self.left - 1", "self.left = self.left.__sub__(1)")})
     fault = repo.check().json["faults"][0]
-    assert (fault["fault"], fault["noticed"]) == ("`Counter.step` is emptied", True)
+    assert (fault["fault"], fault["noticed"]) == ("`step` is emptied", True)
 
 
 def test_a_regression_test_that_hangs_without_the_change(project):

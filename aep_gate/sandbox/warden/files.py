@@ -10,11 +10,10 @@ import shutil
 from contextlib import suppress
 from enum import Enum, auto
 
-from aep_gate.sandbox.links import lay_links
+from aep_gate.sandbox.links import make_private
 from aep_gate.sandbox.values import Duties, Policy, is_inside
 from aep_gate.sandbox.warden.system_calls import AT_FDCWD, system_call
 
-_LARGEST_COPY = 2**28
 _MOST_REFUSALS = 200
 _EXCHANGE = 2
 
@@ -34,6 +33,8 @@ class Files:
     def __init__(self, policy: Policy, duties: Duties) -> None:
         self._policy = policy
         self._shared = duties.shared
+        self._guards_shared = duties.applies_landlock
+        """Landlock cannot open a folder and keep what is in it closed."""
         self._of_others: set[str] = set()
         """The entries of the shared folders that were there before the job."""
         self._added_to_shared: set[str] = set()
@@ -87,7 +88,9 @@ class Files:
             return 0
         if change is not Change.DATES and real not in self.refused and len(self.refused) < _MOST_REFUSALS:
             self.refused.append(real)
-        return errno.EACCES if entry or change in (Change.DETAILS, Change.DATES) else 0
+        if change in (Change.DETAILS, Change.DATES) or (entry and self._guards_shared):
+            return errno.EACCES
+        return 0
 
     def _entry_in_a_shared_folder(self, path: str) -> str:
         for folder in self._shared:
@@ -101,12 +104,7 @@ class Files:
             if not path.startswith(f"{shadow}/"):
                 continue
             names = os.path.normpath(path).removeprefix(f"{shadow}/").split("/")
-            place = shadow
-            for name in names if follows else names[:-1]:
-                place = os.path.realpath(place) + f"/{name}"
-                if is_inside(place, [shadow]) and not is_inside(os.path.realpath(place), self._policy.own):
-                    self._written.add(place)
-                    _replace_link(place)
+            self._written.update(make_private(shadow, names if follows else names[:-1], self._policy.own, _at_once))
         return path
 
 
@@ -124,16 +122,7 @@ def _resolved(path: str, *, follows: bool) -> str:
     return os.path.join(os.path.realpath(folder), name)
 
 
-def _replace_link(link: str) -> None:
-    """Puts a folder of links in the place of a link to a folder, and a copy in the place of a link to a file."""
-    original, private = os.path.realpath(link), f"{link}.aep-gate"
-    if os.path.isdir(original):
-        lay_links(original, private)
-        # Other processes of the job may be reading through the link, so it is never missing.
-        system_call("renameat2", AT_FDCWD, os.fsencode(private), AT_FDCWD, os.fsencode(link), _EXCHANGE)
-        os.unlink(private)
-    elif not os.path.exists(original):
-        os.unlink(link)
-    elif os.path.isfile(original) and os.path.getsize(original) <= _LARGEST_COPY:
-        shutil.copy2(original, private)
-        os.replace(private, link)
+def _at_once(folder: str, link: str) -> None:
+    """Puts a folder in the place of a link, which other processes of the job may be reading through."""
+    system_call("renameat2", AT_FDCWD, os.fsencode(folder), AT_FDCWD, os.fsencode(link), _EXCHANGE)
+    os.unlink(folder)
