@@ -8,7 +8,9 @@ from pathlib import Path
 
 from aep_gate.errors import GateError
 from aep_gate.git.command import Git
+from aep_gate.git.full_disk import naming_a_full_disk
 from aep_gate.git.objects import Objects, Snapshot
+from aep_gate.git.user_cache import cache_path
 
 _PINNED = re.compile(r"git\+((?:https|ssh|file)://[^#\s]+)#([0-9a-f]{40})")
 
@@ -19,10 +21,10 @@ def pinned_source(source: str) -> Snapshot:
     if not named:
         raise GateError(f"`{source}` is not a pinned source", "write `git+https://host/repo#<40-digit commit id>`")
     url, commit = named.groups()
-    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    store = Path(cache, "aep-gate", "sources", commit)
+    store = Path(cache_path("sources"), commit)
     if not store.is_dir():
-        _fill(store, url, commit)
+        with naming_a_full_disk(str(store.parent)):
+            _fill(store, url, commit)
     objects = Objects(str(store / "objects"), Git(str(store), inherit=False))
     return Snapshot(objects, commit)
 
