@@ -1,5 +1,6 @@
 """The console script: finds the command, and turns exceptions into exit codes."""
 
+import atexit
 import gc
 import os
 import sys
@@ -42,6 +43,8 @@ def main() -> None:
         sys.stdout.flush()
         sys.stderr.flush()
     finally:
+        # `os._exit` skips these, and a private object store is removed by one.
+        atexit._run_exitfuncs()
         os._exit(status)
 
 

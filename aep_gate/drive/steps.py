@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from aep_gate.documents.step_map import PLACEHOLDER, CommandStep, LlmStep, OperatorStep, StepEvidence
+from aep_gate.drive.baseline import Baseline
 from aep_gate.drive.branch import Branch, RunOptions
 from aep_gate.drive.course import Course
 from aep_gate.drive.harness import request_for, run_harness
@@ -22,8 +23,6 @@ from aep_gate.gate.check_results import observed_in_run
 from aep_gate.gate.observations import runner_terms
 from aep_gate.gate.selection import name_of
 from aep_gate.gate.task_binding import task_document
-from aep_gate.git.change import Change
-from aep_gate.git.work_tree import work_tree
 from aep_gate.guard.policy import Policy
 from aep_gate.guard.runs import Event, Runs, Trail, read_whole, write_whole
 from aep_gate.proofs.suites import changed_test_files, runnable, trial_as_written
@@ -178,14 +177,18 @@ def _submit(
 def run_llm_step(drive: Drive, place: Place, step: LlmStep) -> str:
     situation = drive.look()
     branch, position = situation.branch, drive.position
-    index = f"{drive.trail.folder}/index"
     policy = _policy(drive, branch, step)
     # A step that was cut short, or stopped for what it wrote, still answers for that.
-    with suppress(FileNotFoundError):
-        os.unlink(f"{index}.lock" if position.baseline else index)
-    baseline = position.baseline or work_tree(branch.repository, index)
+    baseline = Baseline(drive.root, drive.trail, position.baseline)
     if position.baseline:
-        _written(drive, branch, policy, baseline, index)
+        _written(drive, policy, baseline)
+    failure = _launch(drive, place, step, situation, policy, baseline)
+    baseline.store.remove()
+    return failure
+
+
+def _launch(drive: Drive, place: Place, step: LlmStep, situation: Situation, policy: Policy, baseline: Baseline) -> str:
+    branch = situation.branch
     files = {path: read_whole(os.path.join(drive.root, path)) for path in expand(step.context, drive.values(branch))}
     if missing := [path for path, data in files.items() if data is None]:
         return drive.finish(place, f"the context file {listed(missing)} is missing")
@@ -193,7 +196,7 @@ def run_llm_step(drive: Drive, place: Place, step: LlmStep) -> str:
     request = request_for(step, branch.lead.task, policy, situation.explained(situation.ahead), context)
     write_whole(f"{drive.trail.folder}/policy.json", json.dumps(policy._asdict()))
     what = step.description or f"harness {step.harness}"
-    transcript = drive.begin(place, what, baseline=baseline, tools=request["tools"]) + "/transcript"
+    transcript = drive.begin(place, what, baseline=baseline.tree, tools=request["tools"]) + "/transcript"
     write_whole(drive.runs.policy_path, json.dumps(policy._asdict()))
     try:
         kept = f"{drive.trail.folder}/{transcript}"
@@ -201,7 +204,7 @@ def run_llm_step(drive: Drive, place: Place, step: LlmStep) -> str:
     finally:
         with suppress(FileNotFoundError):
             os.unlink(drive.runs.policy_path)
-    changed = _written(drive, branch, policy, baseline, index)
+    changed = _written(drive, policy, baseline)
     failure = "" if ending.status == 0 else f"harness {step.harness}: {_how_it_ended(ending)}"
     return drive.finish(place, failure, transcript=transcript, changed=changed)
 
@@ -213,15 +216,17 @@ def _policy(drive: Drive, branch: Branch, step: LlmStep) -> Policy:
     return policy_for(branch, drive.position.states, step.scope, is_driven=True)
 
 
-def _written(drive: Drive, branch: Branch, policy: Policy, baseline: str, index: str) -> list[str]:
+def _written(drive: Drive, policy: Policy, baseline: Baseline) -> list[str]:
     """The paths that have changed since `baseline`. If one should not have, the run stops and the file stays."""
-    change = Change(branch.repository, baseline, work_tree(branch.repository, index))
+    change = baseline.change_since()
     if found := list(violations(change, policy, drive.root)):
         for path, refusal in found[:100]:
             drive.log("violation", state=policy.state, target=path, **refusal._asdict())
         reason = f"the step wrote {listed(path for path, _ in found)}: {found[0][1].detail}"
+        objects = shlex.quote(baseline.store.objects)
+        show = f"GIT_OBJECT_DIRECTORY={objects} git show {baseline.tree[:12]}:PATH"
         again = (
-            f"aep-gate drive resume  # after undoing that; nothing was deleted, and tree {baseline[:12]} is from before"
+            f"aep-gate drive resume  # after undoing that; nothing was deleted, and `{show}` prints a file as it was"
         )
         raise EndOfRun("stopped", reason, found[0][1].rule, next=again)
     return list(change.paths)

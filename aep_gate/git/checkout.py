@@ -1,14 +1,18 @@
 """A checkout of the gate's own. It borrows the repository's objects, and registers nothing with it."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 from aep_gate.errors import GateError
 from aep_gate.git.command import Git
+from aep_gate.git.history import GATE_EMAIL
+from aep_gate.git.private_store import write_alternates
 from aep_gate.git.repository import PLAIN_INDEX
 
 _SUBMODULE_MODE = "160000"
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = false\n"
 
 
@@ -47,6 +51,22 @@ class Checkout:
             self._move_submodules()
         return self.differences(last, commit) if last else []
 
+    def leave_private_commits(self) -> list[str]:
+        """Moves back to the nearest commit that the user made, if a private store is in use. Gives what differs.
+
+        No uncommitted file then stays here, and the next run can move on from a commit that still exists.
+        """
+        if not self._commit or not self._original.private_folder:
+            return []
+        commit = self._commit
+        while commit != _EMPTY_TREE:
+            header = self._original.run("cat-file", "commit", commit).partition("\n\n")[0]
+            if f"<{GATE_EMAIL}>" not in header:
+                break
+            first_parent = re.search(r"(?m)^parent (.*)", header)
+            commit = first_parent[1] if first_parent else _EMPTY_TREE
+        return self.move_to(commit)
+
     def _commit_of_an_earlier_run(self) -> str | None:
         """If git has since pruned that commit, what differs from it is not known, and the checkout starts empty."""
         last = self._noted_commit.read_text() if self._noted_commit.exists() else ""
@@ -82,7 +102,7 @@ class Checkout:
 
         asked = ("--path-format=absolute", "--git-path", "objects", "--git-path", "shallow")
         objects, shallow = self._original.run("rev-parse", *asked).splitlines()
-        (directory / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
+        write_alternates(str(directory / "objects"), objects)
         if os.path.exists(shallow):
             shutil.copyfile(shallow, directory / "shallow")
 

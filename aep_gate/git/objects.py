@@ -11,6 +11,7 @@ from typing import Any
 from aep_gate.documents.yaml_reader import MAX_BYTES
 from aep_gate.errors import GateError
 from aep_gate.git.command import Git
+from aep_gate.git.full_disk import refuse_a_full_disk
 from aep_gate.git.libgit import pygit2
 
 FILE, LINK, SUBMODULE, FOLDER = 0o100644, 0o120000, 0o160000, 0o040000
@@ -18,9 +19,13 @@ FILE, LINK, SUBMODULE, FOLDER = 0o100644, 0o120000, 0o160000, 0o040000
 
 class Objects:
     def __init__(self, directory: str, git: Git) -> None:
-        self.directory = directory
         self._git = git
         self._store = pygit2.Repository()
+        self.open(directory)
+
+    def open(self, directory: str) -> None:
+        """Reads from an object directory and its alternates, and writes to it."""
+        self.directory = directory
         self._odb = pygit2.Odb(directory)
         self._store.set_odb(self._odb)
 
@@ -45,10 +50,18 @@ class Objects:
         return bytes(self[object_id].data) if size <= limit else None
 
     def write_blob(self, content: bytes) -> str:
-        return str(self._odb.write(pygit2.GIT_OBJECT_BLOB, content))
+        return self._write(pygit2.GIT_OBJECT_BLOB, content)
 
     def write_tree(self, content: bytes) -> str:
-        return str(self._odb.write(pygit2.GIT_OBJECT_TREE, content))
+        return self._write(pygit2.GIT_OBJECT_TREE, content)
+
+    def _write(self, kind: int, content: bytes) -> str:
+        try:
+            return str(self._odb.write(kind, content))
+        except (OSError, pygit2.GitError) as error:
+            if self._git.private_folder:
+                refuse_a_full_disk(self._git.private_folder, str(error))
+            raise
 
     def parents(self, commit: str) -> list[str]:
         """As the commit names them, even where a shallow clone is cut."""

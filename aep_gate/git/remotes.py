@@ -95,7 +95,7 @@ class Remotes(Clone):
         """Fetches, and gives git's complaint if it fails. `depth` applies only to a shallow clone."""
         depths = [depth] if self.is_shallow else []
         words = (*_FETCH, *depths, "--end-of-options", source, *wanted)
-        done = self.git.attempt(*words, stdin=b"", **self._login_variables())
+        done = self._users_git.attempt(*words, stdin=b"", **self._login_variables())
         # The refs may have moved, so they are listed again when next needed.
         self.__dict__.pop("_refs", None)
         if self.is_shallow:

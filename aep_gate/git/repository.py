@@ -46,7 +46,7 @@ class Repository(History):
 
     def staged_tree(self) -> str:
         """What the next commit would hold, also under `git commit -a` and `git commit PATH`."""
-        done = self.git.attempt("write-tree")
+        done = self._users_git.attempt("write-tree")
         if done.returncode:
             cause = "it has unresolved conflicts" if b"unmerged" in done.stderr else os.fsdecode(done.stderr).strip()
             raise GateError(f"the index cannot be read as a tree: {cause}", "see `git status`")

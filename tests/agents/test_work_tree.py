@@ -8,13 +8,13 @@ NEW_TEST = {"tests/new/test_double.py": "import calc\n" + DOUBLE_TEST}
 
 
 def everything(repo):
-    """Each file's bytes and date, the index and the refs among them. Only objects and the gate's notes may be added."""
+    """Each file's bytes and date, the index and the refs among them. Only the gate's notes may be added."""
     files = {}
     for path in repo.path.rglob("*"):
         name = path.relative_to(repo.path).as_posix()
-        if path.is_file() and not name.startswith((".git/objects/", ".git/aep-gate/")):
-            # Git touches the shared part of a split index whenever it reads it.
-            date = None if name.startswith(".git/sharedindex") else path.stat().st_mtime_ns
+        if path.is_file() and not name.startswith(".git/aep-gate/"):
+            # Git touches the shared part of a split index that it reads, and an object that it would write again.
+            date = None if name.startswith((".git/sharedindex", ".git/objects/")) else path.stat().st_mtime_ns
             files[name] = (path.read_bytes(), date)
     return files
 
