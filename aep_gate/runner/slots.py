@@ -1,19 +1,22 @@
 """The private folder of one running gate. It holds the scratch checkout, which stays there for the next run."""
 
-import fcntl
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
 from aep_gate.git.cache import in_ci
+from aep_gate.git.full_disk import FullDiskError, has_room, naming_a_full_disk, refuse_a_full_disk
+from aep_gate.git.private_store import remove_abandoned_stores
+from aep_gate.git.user_cache import cache_folder, lock_folder
 from aep_gate.runner.background import Background
 from aep_gate.runner.mirror import remove
-from aep_gate.runner.surroundings import is_inside
 
-MOST_KEPT = 4
+MOST_KEPT = 16
+_MOST_KEPT_ON_A_TIGHT_DISK = 4
+_BYTES_FREE_ON_A_TIGHT_DISK = 2**30
 _SECONDS_KEPT = 14 * 24 * 3600
 _SLOTS_FOR_ONE_WORK_TREE = 2
 _BUSY = "busy"
@@ -24,36 +27,71 @@ class Slot:
         self.folder = folder
         self.is_worth_keeping = os.path.isdir(self.path("tree"))
         """Whether a checkout lies here that is whole, and that holds none of the user's private files."""
+        self.ran_out_of_room = False
+        """Whether the disk was full after the last step, whose failure may be due to nothing else."""
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
 
     def run_directory(self, name: str) -> str:
+        """Makes the folder for a step that is about to run. Refuses if an earlier one has filled the disk."""
+        refuse_a_full_disk(os.path.dirname(self.folder))
         folder = os.path.join(self.folder, "runs", name)
         os.makedirs(folder, exist_ok=True)
         return folder
 
     def remove_run_directories(self) -> None:
+        if os.path.isdir(self.path("runs")) and not has_room(self.folder):
+            self.ran_out_of_room = True
         remove(self.path("runs"))
 
 
 @contextmanager
 def open_slot(root: str) -> Iterator[Slot]:
-    """A folder that no other gate uses. If the gate is killed, the next one removes it with all that it holds."""
-    home = _home(root)
-    if home:
-        _remove_unless_in_use([entry.path for entry in os.scandir(home) if _was_abandoned(entry.path)])
+    """Gives a folder that no other gate uses. If the gate is killed, the next one removes it with all that it holds.
+
+    Where the user has no cache folder that can be used, the system's temporary folder serves.
+    """
+    remove_abandoned_stores()
+    home = cache_folder("scratch", root)
+    with _sweeping(home, root), _held_slot(home, root) as slot:
+        parent = os.path.dirname(slot.folder)
+        with naming_a_full_disk(parent):
+            yield slot
+        if slot.ran_out_of_room:
+            slot.is_worth_keeping = False
+            raise FullDiskError(parent)
+
+
+@contextmanager
+def _sweeping(home: str | None, root: str) -> Iterator[None]:
+    """Removes the slots of killed gates, and those that there is no room to keep."""
+    if not home:
+        yield
+        return
+    _remove_unless_in_use([entry.path for entry in os.scandir(home)], only_if=_was_abandoned)
     # Removing a large checkout takes seconds, so it goes on beside the checks.
-    outdated = _outdated(home, root) if home else []
+    outdated = _outdated(home, root)
     sweeping = Background(lambda: _remove_unless_in_use(outdated)) if outdated else None
-    lock, folder = _take_kept_slot(home, root)
-    may_stay = lock is not None
-    if lock is None:
-        folder = tempfile.mkdtemp(prefix="gate-", dir=home)
-        lock = _lock(folder)
+    try:
+        yield
+    finally:
+        if sweeping:
+            sweeping.wait()
+
+
+@contextmanager
+def _held_slot(home: str | None, root: str) -> Iterator[Slot]:
+    parent = home or tempfile.gettempdir()
+    with naming_a_full_disk(parent):
+        lock, folder = _take_kept_slot(home, root)
+        may_stay = lock is not None
+        if lock is None:
+            folder = tempfile.mkdtemp(prefix="gate-", dir=parent)
+            lock = lock_folder(folder)
+        os.makedirs(os.path.join(folder, _BUSY), exist_ok=True)
     slot = Slot(os.path.realpath(folder))
     try:
-        os.makedirs(os.path.join(folder, _BUSY), exist_ok=True)
         yield slot
     finally:
         if may_stay and slot.is_worth_keeping:
@@ -62,20 +100,6 @@ def open_slot(root: str) -> Iterator[Slot]:
             remove(folder)
         if lock is not None:
             os.close(lock)
-        if sweeping:
-            sweeping.wait()
-
-
-def _home(root: str) -> str | None:
-    """None where the user has no cache folder that can be used. The system's temporary folder then serves."""
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    home = os.path.realpath(os.path.join(cache, "aep-gate", "scratch"))
-    # Inside the work tree, tools would find the user's packages and settings above the checkout.
-    if is_inside(home, root):
-        return None
-    with suppress(OSError):
-        os.makedirs(home, mode=0o700, exist_ok=True)
-    return home if os.access(home, os.W_OK) else None
 
 
 def _slot_names(root: str) -> list[str]:
@@ -89,27 +113,12 @@ def _take_kept_slot(home: str | None, root: str) -> tuple[int | None, str]:
         for name in _slot_names(root):
             folder = os.path.join(home, name)
             os.makedirs(folder, mode=0o700, exist_ok=True)
-            lock = _lock(folder)
+            lock = lock_folder(folder)
             if lock is not None and not _was_abandoned(folder):
                 return lock, folder
             if lock is not None:
                 os.close(lock)
     return None, ""
-
-
-def _lock(folder: str) -> int | None:
-    """A descriptor that holds the folder until it is closed or its process dies. None if another gate has it."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY)
-    except FileNotFoundError:
-        return None
-    with suppress(BlockingIOError, FileNotFoundError):
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        # Its last holder may have removed it between the two calls above.
-        if os.path.samestat(os.fstat(descriptor), os.stat(folder)):
-            return descriptor
-    os.close(descriptor)
-    return None
 
 
 def _was_abandoned(folder: str) -> bool:
@@ -123,16 +132,19 @@ def _outdated(home: str, root: str) -> list[str]:
         with suppress(FileNotFoundError):
             last_used.setdefault(entry.path, entry.stat().st_mtime)
     newest_first = sorted(last_used, key=last_used.__getitem__, reverse=True)
-    too_old = [folder for folder in newest_first[:MOST_KEPT] if time.time() - last_used[folder] > _SECONDS_KEPT]
-    return [*too_old, *newest_first[MOST_KEPT:]]
+    most = MOST_KEPT if has_room(home, _BYTES_FREE_ON_A_TIGHT_DISK) else _MOST_KEPT_ON_A_TIGHT_DISK
+    too_old = [folder for folder in newest_first[:most] if time.time() - last_used[folder] > _SECONDS_KEPT]
+    return [*too_old, *newest_first[most:]]
 
 
-def _remove_unless_in_use(folders: list[str]) -> None:
-    for folder in folders:
-        lock = _lock(folder)
+def _remove_unless_in_use(folders: list[str], only_if: Callable[[str], bool] = os.path.exists) -> None:
+    for folder in filter(only_if, folders):
+        lock = lock_folder(folder)
         if lock is None:
             continue
         try:
-            remove(folder)
+            # The gate that was using it may have finished since, and left it in order.
+            if only_if(folder):
+                remove(folder)
         finally:
             os.close(lock)

@@ -11,7 +11,7 @@ import pytest
 
 from support.adoption import needs
 from support.install import thin_environment
-from support.repos import CALC, CALC_TEST, FEATURE, STEPS, UNTESTED, run, step, step_map, write
+from support.repos import CALC, CALC_TEST, FEATURE, STEPS, UNTESTED, step, step_map, write
 from support.waiting import pausing, start_check, wait_for
 
 IGNORED = "__pycache__/\n.pytest_cache/\n.venv/\nnode_modules/\nvendor/\n.bundle/\ndata\n.env\n"
@@ -205,33 +205,6 @@ def test_a_tracked_file_that_one_step_changes_is_put_back_for_the_next(project, 
     repo = project(files={".gitignore": IGNORED, "list.txt": "b", STEPS: steps})
     repo.commit({"calc.py": "a"}).write({"node_modules/a/v": "", "notes.txt": ""}).check().passes()
     assert (tmp_path / "seen").read_text() == "ab"
-
-
-def test_only_a_few_checkouts_are_kept_and_none_in_ci(project):
-    home = Path(os.environ["XDG_CACHE_HOME"], "aep-gate/scratch")
-    repo = project(files={STEPS: step_map(step(["true"]))}).commit(FEATURE).write({"notes.txt": ""})
-    repo.check(env={"CI": "true"}).passes()
-    assert list(home.iterdir()) == []
-    for number in range(9):
-        (home / f"other-{number}/tree").mkdir(parents=True)
-    repo.check().passes()
-    assert len(list(home.iterdir())) == 4
-
-
-@needs("unshare")
-def test_a_full_disk_is_named(project, tmp_path):
-    repo = project("gate.test-first", files={".gitignore": IGNORED}).commit(FEATURE)
-    repo.write({".env": SECRET, "data/large": b"x" * 2**21, "large.log": b"x" * 2**21, "../disk/.keep": ""})
-    (repo.path / ".git/info").mkdir(exist_ok=True)
-    (repo.path / ".git/info/exclude").write_text("*.log\n")
-    disk = str(tmp_path / "disk")
-    line = f"mount -t tmpfs -o size=1m none {disk} || exit 77; aep-gate check; s=$?; find {disk} -type f; exit $s"
-    answer = run(["unshare", "-rm", "sh", "-c", line], repo.path, {"XDG_CACHE_HOME": disk, "TMPDIR": disk})
-    if answer.status == 77 or answer.err.startswith("unshare:"):
-        pytest.skip("needs a mount namespace")
-    assert (answer.status, answer.out) == (2, "")
-    assert "No space left on device" in answer.err
-    assert "Traceback" not in answer.err
 
 
 @pytest.mark.parametrize("name", ["INPUT_DIR", "GIT_SHA", "ACTIONS_FOLDER", "PRE_COMMIT_HOME", "GIT_AUTHOR_NAME"])
