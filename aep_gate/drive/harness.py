@@ -14,7 +14,7 @@ from aep_gate.documents.step_map import LlmStep
 from aep_gate.documents.task import Task
 from aep_gate.guard.policy import FETCHERS, READERS, Policy
 from aep_gate.guard.runs import write_whole
-from aep_gate.runner.environment import step_environment
+from aep_gate.runner.environment import harness_environment
 from aep_gate.runner.process import Exit, Progress, run_command
 from aep_gate.verdict import Row
 
@@ -116,7 +116,7 @@ def run_harness(
     write_whole(f"{folder}/request.json", json.dumps(request, indent=2))
     write_whole(f"{folder}/prompt.txt", request["prompt"])
     words = own or _claude_code(request, policy, folder)
-    environment = step_environment()
+    environment = harness_environment()
     # Claude Code sets this for the commands that it runs, and some versions refuse to start where it is set.
     environment.pop("CLAUDECODE", None)
     with open(f"{folder}/{'request.json' if own else 'prompt.txt'}", "rb") as given, open(transcript, "wb") as kept:
