@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 from aep_gate import __version__
-from aep_gate.git.work_state import stamps
+from aep_gate.git.work_state import WorkState, stamps
 from aep_gate.guard.runs import read_whole, write_whole
 
 _SECONDS_A_PASS_COUNTS = 24 * 3600
@@ -37,6 +37,23 @@ class Conversation(NamedTuple):
     """On a base branch with no remote, the commit at which its present work began."""
 
 
+class Ignored(NamedTuple):
+    """The ignored files as the checks left them."""
+
+    listed: Sequence[str]
+    cache_names: Sequence[str]
+    """No test reads a folder of such a name. They are kept here because the list takes milliseconds to import."""
+    watched: Sequence[str]
+    stamps: str
+
+    def are_unchanged(self, listed: Sequence[str]) -> bool:
+        caches = set(self.cache_names)
+        new = set(listed).difference(self.listed)
+        if any(caches.isdisjoint(path.split("/")) for path in new):
+            return False
+        return self.stamps == stamps(self.watched)
+
+
 class Pass(NamedTuple):
     """The last work, of any conversation, that left an agent nothing to do."""
 
@@ -44,13 +61,15 @@ class Pass(NamedTuple):
     ref_files: Sequence[str]
     refs: str
     """The stamps of `ref_files`, which change when the base moves."""
+    ignored: Ignored
     landmark: str
     at: float
     version: str = __version__
 
-    def holds_for(self, work: str) -> bool:
+    def holds_for(self, work: WorkState) -> bool:
         is_fresh = self.version == __version__ and 0 <= time.time() - self.at < _SECONDS_A_PASS_COUNTS
-        return is_fresh and self.work == work and self.refs == stamps(self.ref_files)
+        is_same_change = self.work == work.text and self.refs == stamps(self.ref_files)
+        return is_fresh and is_same_change and self.ignored.are_unchanged(work.ignored)
 
 
 def folder_in(git_dir: str) -> str:
@@ -63,6 +82,7 @@ class Memory:
         name = re.sub(r"[^A-Za-z0-9-]", "_", conversation)[-_LONGEST_NAME:]
         self._conversation = f"{self._folder}/{agent}-{name}.json"
         self._pass = f"{self._folder}/pass.json"
+        self._let_through = f"{self._folder}/let-through"
 
     def lock(self) -> IO[str] | None:
         """The conversation's lock, held until the file is closed. None if another hook is answering this stop."""
@@ -80,7 +100,18 @@ class Memory:
 
     def last_pass(self) -> Pass | None:
         fields = _read(self._pass, Pass._fields)
-        return Pass(**fields) if fields else None
+        try:
+            return Pass(**{**fields, "ignored": Ignored(*fields["ignored"])})
+        except (KeyError, TypeError):
+            return None
+
+    def let_through(self) -> str:
+        """The landmark that any conversation had when it was last allowed to stop. Empty if there is none."""
+        commit = (read_whole(self._let_through) or b"").decode(errors="replace")
+        return commit if re.fullmatch("[0-9a-f]{40}", commit) else ""
+
+    def keep_let_through(self, commit: str) -> None:
+        write_whole(self._let_through, commit)
 
     def keep_conversation(self, conversation: Conversation) -> None:
         write_whole(self._conversation, json.dumps(conversation._asdict()))

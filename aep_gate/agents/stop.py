@@ -72,22 +72,26 @@ def _answer_in(layout: Layout, stop: Stop, clock: Clock) -> Answer:
             if before.tries or before.landmark != passed.landmark:
                 memory.keep_conversation(Conversation(told=before.told, landmark=passed.landmark))
             return SILENCE
-        if before.work == work and (before.was_let_go or _was_answered(stop, before)):
+        if before.work == work.text and (before.was_let_go or _was_answered(stop, before)):
             return SILENCE
 
         from aep_gate.agents.judging import judge_stop
 
-        answer, after, passed = judge_stop(layout, work, before, clock.seconds_left, clock.reserve)
+        judged = judge_stop(layout, work.text, before, memory.let_through(), clock.seconds_left, clock.reserve)
         # The checks may have left files of their own, which are not the agent's next change.
-        after = after._replace(
-            work=work_state(layout.root), stop_id=stop.id, was_through_claudes_settings=stop.is_through_claudes_settings
+        after = judged.conversation._replace(
+            work=work_state(layout.root).text,
+            stop_id=stop.id,
+            was_through_claudes_settings=stop.is_through_claudes_settings,
         )
         # If this fails, the agent is let go: it is never sent back for a try that was not counted.
         memory.keep_conversation(after)
-        if passed:
-            memory.keep_pass(passed)
+        if judged.passed:
+            memory.keep_pass(judged.passed)
+        if judged.let_through:
+            memory.keep_let_through(judged.let_through)
         memory.forget_old_conversations()
-        return answer
+        return judged.answer
 
 
 def _was_answered(stop: Stop, before: Conversation) -> bool:

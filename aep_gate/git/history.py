@@ -48,6 +48,15 @@ class History(Branches):
         listing = self.git.run("rev-list", "--first-parent", "--parents", "--reverse", f"{base}..{head}")
         return [line.split() for line in listing.splitlines()]
 
+    def starts_of_recent_work(self, head: str, since: int, known: str) -> list[str]:
+        """The first parent of each commit on `head`'s own line that is newer than a time, oldest first.
+
+        Commits that `known` holds are left out. It may be empty, or may no longer exist.
+        """
+        options = ("--first-parent", "--parents", "--reverse", f"--max-age={since}", "--ignore-missing")
+        listing = self.git.run("rev-list", *options, head, *([f"^{known}"] if known else []), "--")
+        return [line.split()[1] for line in listing.splitlines() if " " in line]
+
     def last_merged(self, tip: str, most: int) -> list[tuple[str, str, str]]:
         """The last commits along first parents, newest first, each with that parent and its subject."""
         found = []

@@ -5,31 +5,42 @@ Importing `subprocess` and `hashlib` would take a fifth of that time in a small 
 
 import os
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from aep_gate.errors import GateError
 
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
-    *("--untracked-files=all", "--ignore-submodules=dirty"),
+    *("--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"),
 )
+_WITHOUT_LFS = ("-c", "filter.lfs.process=", "-c", "filter.lfs.clean=", "-c", "filter.lfs.required=false")
+"""That filter would store each edited file that git compares. Without it, such a file counts as changed."""
 _HEADERS = ("# branch.oid ", "# branch.head ")
 _FIELDS_BEFORE_THE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
-def work_state(root: str) -> str:
+class WorkState(NamedTuple):
+    text: str
     """It does not see ignored files. Staging a file leaves it as it was."""
-    status = _ask(root, *_STATUS)
+    ignored: list[str]
+    """The ignored files and folders, from the root. Git does not look inside the folders."""
+
+
+def work_state(root: str) -> WorkState:
+    status = _ask(root, *_WITHOUT_LFS, *_STATUS)
     if status is None:
         raise GateError(f"git cannot read the work tree at {root}", "see `git status`")
-    head, paths = [], set()
+    head, paths, ignored = [], set(), []
     for entry in status.split("\0"):
         if entry.startswith(_HEADERS):
             head.append(entry)
+        elif entry.startswith("! "):
+            ignored.append(entry[2:].removesuffix("/"))
         elif fields := _FIELDS_BEFORE_THE_PATH.get(entry[:1]):
             paths.add(os.path.join(root, entry.split(" ", fields)[-1]))
     changed = sorted(paths)
     submodules = [_ask(path, "rev-parse", "HEAD") or "" for path in changed if os.path.exists(f"{path}/.git")]
-    return "\n".join((*head, *submodules, stamps(changed)))
+    return WorkState("\n".join((*head, *submodules, stamps(changed))), ignored)
 
 
 def stamps(paths: Iterable[str]) -> str:

@@ -166,7 +166,7 @@ def test_on_the_base_branch_a_commit_is_no_way_out(counted):
     repo.git("switch", "-q", "main")
     assert sent_back(stop(repo.write({"wrong": ""})))
     assert sent_back(stop(repo.commit()))
-    assert stop(repo, session="two") is None
+    assert sent_back(stop(repo, session="two"))
     assert sent_back(stop(repo))
     assert stop(repo.commit({"wrong": None, **FEATURE})) is None
     assert sent_back(stop(repo.commit({"wrong": ""})))
