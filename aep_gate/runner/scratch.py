@@ -210,6 +210,8 @@ class Scratch:
     def put_away(self) -> bool:
         """Removes the copies that may hold secrets, such as `.env`. Says whether the checkout is fit for next time."""
         if self._is_whole:
+            for path in self._checkout.leave_private_commits():
+                private_python.forget_bytecode(os.path.join(self.folder, path))
             self._remove_untracked(keeping=set(self._dependency_folders()))
         return self._is_whole
 
