@@ -11,6 +11,7 @@ from aep_gate.documents.step_map import CommandStep
 from aep_gate.languages import folders
 from aep_gate.languages.registry import runner_in
 from aep_gate.languages.test_runner import HANDS_OVER
+from aep_gate.paths import is_inside
 from aep_gate.runner.process import Ending, Exit, Progress, Refusals, exit_of, latest_output, not_started
 from aep_gate.runner.room import Room
 from aep_gate.runner.scratch import Scratch
@@ -18,7 +19,7 @@ from aep_gate.runner.slots import Slot
 from aep_gate.runner.step_runs import Site, Trial
 from aep_gate.sandbox.choice import start_warden
 from aep_gate.sandbox.client import Warden
-from aep_gate.sandbox.values import Ended, Fork, Job, Policy, Usage, is_inside
+from aep_gate.sandbox.values import Ended, Fork, Job, Policy, Usage
 
 _MEBIBYTE = 2**20
 MOST = Usage(
@@ -143,7 +144,7 @@ class Confined:
     def _refusals(self, ended: Ended) -> Refusals:
         """Leaves out what tools attempt as a matter of course, and do not need."""
         paths = [path for path in ended.refused_paths if folders.CACHES.isdisjoint(path.split("/"))]
-        paths = [path for path in paths if not is_inside(path, self._room.stores)]
+        paths = [path for path in paths if not is_inside(path, *self._room.stores)]
         return Refusals(tuple(_real_addresses(ended.refused_addresses)), tuple(paths))
 
     def close(self) -> None:
@@ -154,7 +155,7 @@ class Confined:
 
 def _real_addresses(addresses: Iterable[str]) -> Iterator[str]:
     for address in addresses:
-        if not address.startswith("/") or (_is_a_socket(address) and not is_inside(address, _SYSTEM_SOCKETS)):
+        if not address.startswith("/") or (_is_a_socket(address) and not is_inside(address, *_SYSTEM_SOCKETS)):
             yield address
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from aep_gate.languages import folders
-from aep_gate.runner.surroundings import is_inside
+from aep_gate.paths import is_inside
 
 _LARGEST_TEXT = 2**20
 _LARGEST_COPIED_LIBRARY = 64 * 2**20

@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from aep_gate.languages.language import Keeping, ToolFolder
 from aep_gate.languages.registry import LANGUAGES
+from aep_gate.paths import is_inside
 from aep_gate.runner.mirror import remove
 from aep_gate.runner.slots import Slot
 from aep_gate.sandbox.links import lay_links, make_private
-from aep_gate.sandbox.values import is_inside
 
 _FOLDERS = (
     ToolFolder("HOME", Keeping.STATE, "~"),
@@ -35,7 +35,7 @@ class Room:
         self._variables = variables
         self._originals = {each: _original(each, variables) for each in _FOLDERS}
         for folder, original in list(self._originals.items()):
-            if not (os.path.isdir(original) or folder.variable in variables) or is_inside(original, private):
+            if not (os.path.isdir(original) or folder.variable in variables) or is_inside(original, *private):
                 del self._originals[folder]
         self._are_homes_laid = False
         self._private_from_the_start: list[str] = []
@@ -73,7 +73,7 @@ class Room:
         """Takes away what the last experiment left. `written` is None if that is not known."""
         for folder in (self.temporary, self.run_directory):
             _empty(folder)
-        if written is None or any(is_inside(path, [self._homes]) for path in written):
+        if written is None or any(is_inside(path, self._homes) for path in written):
             _empty(self._homes)
             self._are_homes_laid = False
 

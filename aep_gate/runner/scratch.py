@@ -15,9 +15,10 @@ from aep_gate.git.checkout import Checkout
 from aep_gate.git.objects import Snapshot
 from aep_gate.git.repository import Repository
 from aep_gate.languages import folders
+from aep_gate.paths import is_inside
 from aep_gate.runner import private_python
 from aep_gate.runner.mirror import Moves, mirror, remove
-from aep_gate.runner.surroundings import MOST_FILES_LOOKED_AT, Surroundings, files_under, is_inside
+from aep_gate.runner.surroundings import MOST_FILES_LOOKED_AT, Surroundings, files_under
 
 MOST_IGNORED_BYTES = 2**30
 """How much is copied of the ignored files that are not installed packages."""

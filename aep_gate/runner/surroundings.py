@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from aep_gate.git.command import Git
 from aep_gate.languages import folders
+from aep_gate.paths import is_inside
 from aep_gate.runner.environment import step_environment
 
 # A shell or a terminal sets these, and they differ between two commands that are otherwise alike.
@@ -117,10 +118,6 @@ class Fingerprint(NamedTuple):
     """Empty if there are too many files to look at."""
     last_installed: int
     """When a file of an installed package last changed, in nanoseconds."""
-
-
-def is_inside(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")
 
 
 def files_under(top: str, entered: set[tuple[int, int]] | None = None) -> Iterator[tuple[str, os.stat_result]]:

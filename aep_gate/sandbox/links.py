@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from aep_gate.sandbox.values import is_inside
+from aep_gate.paths import is_inside
 
 _LARGEST_COPY = 2**28
 
@@ -35,7 +35,7 @@ def make_private(top: str, names: Iterable[str], own: Sequence[str], swap: Swap 
     for name in names:
         place = os.path.join(os.path.realpath(place), name)
         original, private = os.path.realpath(place), f"{place}.aep-gate"
-        if not is_inside(place, [top]) or is_inside(original, own):
+        if not is_inside(place, top) or is_inside(original, *own):
             continue
         replaced.append(place)
         if os.path.isdir(original):

@@ -109,11 +109,6 @@ class Ended(NamedTuple):
         return Ended(status, Usage(*usage), *rest)
 
 
-def is_inside(path: str, folders: Iterable[str]) -> bool:
-    """Says whether a path is one of the folders, or lies below one."""
-    return any(path == folder or path.startswith(f"{folder}/") for folder in folders)
-
-
 def host_and_port(service: str) -> tuple[str, int]:
     host, _, port = service.rpartition(":")
     return host.strip("[]"), int(port)

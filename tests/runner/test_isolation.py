@@ -76,6 +76,8 @@ def furnished(project, tmp_path):
         repo.write({".env": SECRET, "node_modules/.bin/tool": ""})
         (repo.path / "node_modules/linked").symlink_to(outside / "package")
         env = {
+            # The copies alone must keep the user's files safe, since a check on them is not confined.
+            "AEP_GATE_SANDBOX": "none",
             "VIRTUAL_ENV": str(outside / "venv"),
             "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
             "CONFIG_FILE": str(repo.path / ".env"),
@@ -128,7 +130,8 @@ def test_two_gates_at_once_judge_their_own_branches(project, tmp_path):
 
 
 @needs("make")
-def test_a_rule_that_rebuilds_the_environment_fires_only_when_its_list_changed(project, tmp_path):
+def test_a_rule_that_rebuilds_the_environment_fires_only_when_its_list_changed(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("AEP_GATE_SANDBOX", "none")
     rules = (
         "test: .venv/stamp\n\t.venv/bin/python -m pytest -q --junitxml=$(REPORT)\n"
         f".venv/stamp: requirements.txt\n\trm -rf .venv/\n\ttouch {tmp_path}/rebuilt\n\tfalse\n"

@@ -64,7 +64,14 @@ def test_a_test_that_fails_by_chance(shop, tmp_path, passes_on):
         "runs.write_text('x' * (count + 1))",
         f"assert count in ({passes_on})",
     )
-    assert shop().commit(with_new(HALF, test)).check().blocks("test-first").json["red_to_green"] == []
+    assert (
+        shop()
+        .commit(with_new(HALF, test))
+        .check(env={"AEP_GATE_SANDBOX": "none"})
+        .blocks("test-first")
+        .json["red_to_green"]
+        == []
+    )
 
 
 def test_hiding_untested_code_behind_one_tested_function(shop):

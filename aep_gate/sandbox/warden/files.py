@@ -10,8 +10,9 @@ import shutil
 from contextlib import suppress
 from enum import Enum, auto
 
+from aep_gate.paths import is_inside
 from aep_gate.sandbox.links import make_private
-from aep_gate.sandbox.values import Duties, Policy, is_inside
+from aep_gate.sandbox.values import Duties, Policy
 from aep_gate.sandbox.warden.system_calls import AT_FDCWD, system_call
 
 _MOST_REFUSALS = 200
@@ -73,12 +74,12 @@ class Files:
             return 0
         real = _resolved(path, follows=follows)
         # Build caches set the date of each file that they use, and go on if they cannot.
-        if change is not Change.DATES and not is_inside(real, self._policy.own):
+        if change is not Change.DATES and not is_inside(real, *self._policy.own):
             real = _resolved(self._made_private(path, follows=follows), follows=follows)
-        if is_inside(real, self._policy.own):
+        if is_inside(real, *self._policy.own):
             self._written.add(real)
             return 0
-        if is_inside(real, self._policy.writable) or real.endswith(" (deleted)"):
+        if is_inside(real, *self._policy.writable) or real.endswith(" (deleted)"):
             return 0
         if entry := self._entry_in_a_shared_folder(real):
             if entry not in self._of_others:

@@ -7,7 +7,8 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 
-from aep_gate.sandbox.values import Duties, Policy, host_and_port, is_inside
+from aep_gate.paths import is_inside
+from aep_gate.sandbox.values import Duties, Policy, host_and_port
 
 _NAME_SERVER_PORT = 53
 _LISTENING = "0A"
@@ -44,9 +45,9 @@ class Sockets:
     def judge_file(self, path: str) -> int:
         """Gives the error for connecting to a Unix socket at a path, or 0 if that may be done."""
         real = os.path.realpath(path)
-        if is_inside(real, self._folders) or real in map(os.path.realpath, self._files):
+        if is_inside(real, *self._folders) or real in map(os.path.realpath, self._files):
             return 0
-        if is_inside(real, self._shared) and self._owns_all(_unix_sockets_named(path)):
+        if is_inside(real, *self._shared) and self._owns_all(_unix_sockets_named(path)):
             return 0
         # A sandbox may hide the socket, so the attempt is noted even if it is not there.
         return self._refuse(path, errno.ECONNREFUSED if os.path.exists(real) else errno.ENOENT)
