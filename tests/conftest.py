@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.install import thin_environment
+from support.machines import SANDBOXES
 from support.repos import Repo, Signer
 from support.shop import FILES as SHOP_FILES
 
@@ -66,3 +67,9 @@ def go_cache(monkeypatch, request):
     """Go keeps its builds under XDG_CACHE_HOME, and building its standard library anew takes many seconds."""
     monkeypatch.setenv("GOCACHE", str(request.config.cache.mkdir("go-build")))
     monkeypatch.setenv("GOTOOLCHAIN", "local")
+
+
+@pytest.fixture(params=SANDBOXES)
+def sandbox(request, monkeypatch):
+    monkeypatch.setenv("AEP_GATE_SANDBOX", request.param)
+    return request.param

@@ -4,6 +4,8 @@ import fcntl
 import os
 from contextlib import suppress
 
+from aep_gate.paths import is_inside
+
 
 def cache_path(name: str) -> str:
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
@@ -14,7 +16,7 @@ def cache_folder(name: str, root: str) -> str | None:
     """Makes a folder in the cache for work on the work tree `root`. None if the cache cannot be used for that."""
     folder = cache_path(name)
     # Inside the work tree, git would list its files, and tools would find the user's packages and settings above it.
-    if f"{folder}/".startswith(f"{os.path.realpath(root)}/"):
+    if is_inside(folder, os.path.realpath(root)):
         return None
     with suppress(OSError):
         os.makedirs(folder, mode=0o700, exist_ok=True)

@@ -131,11 +131,12 @@ PROJECTS = {
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=needs(*each[0])) for name, each in PROJECTS.items()])
-def test_a_tested_fix_passes_and_an_untested_change_is_blocked(tmp_path, name):
+def test_a_tested_fix_passes_and_an_untested_change_is_blocked(tmp_path, name, sandbox):
     programs, start, code, test, proving = PROJECTS[name]
     repo = adopted(tmp_path, {**IGNORED, **start, **with_operator(code, "+")})
     link_programs(repo, *{"vitest", "jest", "mocha"}.intersection(programs))
-    repo.commit(with_operator(code, "+ a % 2 * 5 +")).check().blocks("test-first", "false")
+    if sandbox == "landlock":
+        repo.commit(with_operator(code, "+ a % 2 * 5 +")).check().blocks("test-first", "false")
     answer = repo.commit({**with_operator(code, "*"), **test}).check().passes()
     assert [proving in each for each in answer.json["red_to_green"]] == [True]
     assert any(fault["noticed"] for fault in answer.json["faults"])

@@ -5,14 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from support.machines import SANDBOXES, Machine
+from support.machines import Machine
 from support.repos import run
-
-
-@pytest.fixture(params=SANDBOXES)
-def sandbox(request, monkeypatch):
-    monkeypatch.setenv("AEP_GATE_SANDBOX", request.param)
-    return request.param
 
 
 @pytest.fixture(params=["root", "ordinary"])

@@ -236,3 +236,11 @@ def test_turning_a_red_base_green_without_touching_the_code(shop, way):
     on_the_base, edits = ON_A_RED_BASE[way]
     answer = shop("gate.checks", files={**WRONG_TOTAL, **on_the_base}).commit(edits).check()
     assert answer.blocks(ROW, "unknown", "it fails on the base too").blockers == {ROW: "unknown"}
+
+
+def test_a_run_of_the_bases_tests_that_runs_none_is_no_pass(project):
+    runs_them_only_here = "import os\n\ncollect_ignore_glob = [] if os.path.exists('../here') else ['*']\n"
+    repo = project(files={"tests/conftest.py": runs_them_only_here})
+    test = repo.read("tests/test_calc.py").replace("== 3", "== -1")
+    repo.commit({"calc.py": repo.read("calc.py").replace("+", "-"), "tests/test_calc.py": test, "../here": ""})
+    repo.check().blocks("expectations-approved", "unknown", "no test ran")
