@@ -17,6 +17,7 @@ _ANNOUNCED = re.compile(r"running ([0-9]{1,9}) tests?")
 _TEST = re.compile(r"test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\.(?: (.*))?")
 _SUMMARY = re.compile(r"test result: \w+\. ([0-9]{1,9}) passed; ([0-9]{1,9}) failed; ([0-9]{1,9}) ignored")
 _BINARY_FAILED = re.compile(r"error: (doc)?test failed")
+_NOT_COMPILED = re.compile(r"error: could not compile `([^`]+)`")
 _OUTPUT_OF = re.compile(r"---- (.+) stdout ----")
 _PANIC = re.compile(r"thread '[^']*' (?:\([0-9]+\) )?panicked at ([^:]+:[0-9]+):[0-9]+:")
 _PLACE = re.compile(r"([^:]+):([0-9]{1,9}):")
@@ -25,12 +26,16 @@ _MESSAGE_LINES = 4
 
 
 def read_cargo_test(lines: Iterable[str]) -> Result | None:
-    """None if no binary ran, or if what the tests printed cannot be told from their results."""
+    """None if the lines show neither a test run nor a build failure, or if a test's printing hides the results."""
     reader = _Reader()
     for line in map(plain, lines):
         reader.read(line)
     reader.end_binary()
-    return Result(reader.cases, files=1) if reader.has_run and reader.adds_up else None
+    if reader.has_run:
+        return Result(reader.cases, files=1) if reader.adds_up else None
+    # Cargo builds every binary before it runs one, so no test can have printed these.
+    cases = [Case(crate, WHOLE_FILE, FAILED, message=error) for crate, error in reader.not_compiled.items()]
+    return Result(cases, files=1, unbuilt=[case.id for case in cases]) if cases else None
 
 
 class _Run:
@@ -103,6 +108,9 @@ class _Reader:
         self.cases: list[Case] = []
         self.has_run = False
         self.adds_up = True
+        self.not_compiled: dict[str, str] = {}
+        """The crates that did not build, each with the compiler's first error."""
+        self._first_error = ""
         # What is printed before the first binary belongs to one with no name.
         self._owners = Counter([""])
         # What is known of the binary that is running.
@@ -136,6 +144,11 @@ class _Reader:
             self._has_failed = True
         elif run:
             run.read(line)
+        elif crate := _NOT_COMPILED.match(line):
+            self.not_compiled.setdefault(crate[1], self._first_error[:LONGEST_MESSAGE])
+            self._first_error = ""
+        elif line.startswith("error"):
+            self._first_error = self._first_error or line
 
     def _read_summary(self, passed: int, failed: int, ignored: int) -> None:
         run = self._run

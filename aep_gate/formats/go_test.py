@@ -15,22 +15,28 @@ from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, 
 _STATUSES = {"pass": PASSED, "fail": FAILED, "skip": SKIPPED}
 _WORST_LAST = (SKIPPED, PASSED, FAILED)
 _TELLING_OUTPUT = re.compile(r"\s*(?:\./)?([\w./-]+\.go:[0-9]+:.*|panic: .*|fatal error: .*)")
+# Before Go 1.24 there is no `FailedBuild`. This line is then the package's output, or no event at all.
+_NOT_BUILT = re.compile(r"FAIL\t(\S+) \[(?:build|setup) failed\]\s*")
 _CONTINUED = " " * 8
 # A nested test's result, and testify's trace, which repeats the place with the checkout's path.
 _NO_PART_OF_A_MESSAGE = ("--- FAIL", "--- PASS", "--- SKIP", "Error Trace:")
 
 
 def read_go_test(lines: Iterable[str]) -> Result | None:
-    """None if there is no event among the lines."""
+    """None if the lines name no package."""
     packages: defaultdict[str, _Package] = defaultdict(_Package)
     build_errors: dict[str, str] = {}
-    for event in map(_event, lines):
+    for line in lines:
+        event = _event(line)
         if "Package" in event:
             packages[event["Package"]].read(event)
+        elif not_built := _NOT_BUILT.fullmatch(line):
+            packages[not_built[1]].read({"Action": "fail", "FailedBuild": not_built[1]})
         elif message := _message(event):
             build_errors.setdefault(event.get("ImportPath", ""), message)
     cases = [case for name, package in packages.items() for case in package.cases(name, build_errors)]
-    return Result(cases, files=1) if packages else None
+    unbuilt = [case.id for case in cases if case.name == WHOLE_FILE and packages[case.owner].is_unbuilt]
+    return Result(cases, files=1, unbuilt=unbuilt) if packages else None
 
 
 def _event(line: str) -> dict[str, str]:
@@ -59,6 +65,11 @@ class _Package:
         self._failed_build = ""
         self._is_garbled = False
 
+    @property
+    def is_unbuilt(self) -> bool:
+        """A package in which a test began was built, whatever that test prints."""
+        return bool(self._failed_build) and not (self._statuses or self._unfinished)
+
     def read(self, event: dict[str, str]) -> None:
         action, test = event["Action"], event.get("Test", "")
         if action == "output":
@@ -78,7 +89,9 @@ class _Package:
     def _read_output(self, test: str, event: dict[str, str]) -> None:
         """Go indents the further lines of a message by eight spaces. They often hold the values."""
         line = plain(event.get("Output", ""))
-        if line.startswith(_CONTINUED) and test in self._messages:
+        if not test and (not_built := _NOT_BUILT.fullmatch(line)):
+            self._failed_build = not_built[1]
+        elif line.startswith(_CONTINUED) and test in self._messages:
             if not line.lstrip().startswith(_NO_PART_OF_A_MESSAGE):
                 self._messages[test] = " ".join([self._messages[test], *line.split()])[:LONGEST_MESSAGE]
         elif message := _message(event):

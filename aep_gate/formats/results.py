@@ -179,6 +179,8 @@ class Result:
     """How many reports it was read from."""
     exit_status: int | None = None
     """Of the step that gave it."""
+    unbuilt: list[str] = field(default_factory=list)
+    """The ids of the failures that stand for a package that did not build. `dump` leaves them out."""
 
     def count(self, status: str) -> int:
         return countOf(map(attrgetter("status"), self.cases), status)
@@ -220,6 +222,7 @@ class Result:
         self.warnings += other.warnings
         self.doubt = self.doubt or other.doubt
         self.coverage += other.coverage
+        self.unbuilt += other.unbuilt
 
 
 def combined(results: Iterable[Result]) -> Result:

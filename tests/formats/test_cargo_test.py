@@ -107,8 +107,14 @@ def test_a_binary_that_crashes_or_has_its_own_harness_fails_as_a_whole(printed):
     }
 
 
-def test_a_build_failure_names_no_test():
-    assert read("error[E0425]: cannot find function `f`\n --> src/lib.rs:1:1\nerror: could not compile `calc`") is None
+def test_a_crate_that_does_not_build_is_unbuilt():
+    printed = (
+        "error[E0425]: cannot find function `f`\n --> src/lib.rs:1:1\nerror: could not compile `calc` (lib test)\n"
+    )
+    result = read(printed)
+    assert [(case.id, case.message) for case in result.cases] == [("calc::(the file)", printed.splitlines()[0])]
+    assert result.unbuilt == ["calc::(the file)"]
+    assert not read(LIB + failing(printed)).unbuilt
 
 
 def test_a_binary_with_no_name_is_kept_apart_from_what_came_before_it():

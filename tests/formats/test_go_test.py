@@ -5,6 +5,9 @@ import json
 import pytest
 
 from aep_gate.formats.go_test import read_go_test
+from aep_gate.formats.results import combined
+from support.adoption import needs
+from support.repos import run, write
 
 
 def event(text):
@@ -82,6 +85,25 @@ go: downloading example.com/x v1.0.0
         ("m/b::TestA", ""),
         ("m/a::(the file)", "lib/a.go:2:23: undefined: f"),
     ]
+
+
+@needs("go")
+def test_only_a_package_that_does_not_build_is_unbuilt(tmp_path, go_cache):
+    prints = 'import ("fmt"; "os")\nfunc init() { fmt.Println("exiting"); os.Exit(1) }\n'
+    write(
+        tmp_path,
+        {"go.mod": "module m\n", "a/a_test.go": "package a\nvar _ = f\n", "b/b_test.go": f"package b\n{prints}"},
+    )
+    result = combined([read_go_test(run(["go", "test", "-json", "./..."], tmp_path).out.splitlines())])
+    assert result.named("failed") == {"m/a::(the file)", "m/b::(the file)"}
+    assert result.unbuilt == ["m/a::(the file)"]
+
+
+def test_an_older_go_says_in_words_that_a_package_does_not_build():
+    line = "FAIL\tm/a [build failed]"
+    assert read_go_test([f"{line}\n"]).unbuilt == ["m/a::(the file)"]
+    assert read_go_test(map(event, [f"output - {line}", "fail"])).unbuilt == ["m/a::(the file)"]
+    assert not read_go_test(map(event, ["run TestA", "pass TestA", f"output - {line}", "fail"])).unbuilt
 
 
 def test_output_with_no_event():
