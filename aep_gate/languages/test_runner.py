@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from aep_gate.languages.shell import is_named, options_in
+
 if TYPE_CHECKING:
     from aep_gate.formats.results import Result
 
@@ -62,7 +64,10 @@ class TestRunner:
         return None
 
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
-        """The options for a run of the gate's own. `read_file` gives the text of a file in the step's folder."""
+        """The options for a run of the gate's own. `read_file` gives the text of a file in the step's folder.
+
+        They must never make the runner run a test that the command as it is written leaves out.
+        """
         return options
 
     def forking(self, options: Words, variables: Mapping[str, str], root: str) -> Forking | None:
@@ -74,6 +79,19 @@ def before_separator(options: Words, more: Words) -> list[str]:
     """The options with more of them, which must not come after a `--`."""
     end = options.index("--") if "--" in options else len(options)
     return [*options[:end], *more, *options[end:]]
+
+
+def has_option(options: Words, names: str) -> bool:
+    """Whether an option is given, alone or as `name=value`. `names` is a regular expression."""
+    return any(is_named((word,), names) for word in options)
+
+
+def operands_in(options: Words, takes_a_value: str) -> list[str]:
+    """The words that are neither an option nor its value. `takes_a_value` is a regular expression.
+
+    The value of an option that it does not name is taken for an operand.
+    """
+    return [option[0] for option in options_in(options, takes_a_value) if not option[0].startswith("-")]
 
 
 def read_junit_if_written(report: str) -> "Result | None":

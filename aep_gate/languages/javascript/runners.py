@@ -4,12 +4,36 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from aep_gate.languages.test_runner import Focus, TestRunner, Words, read_junit_if_written
+from aep_gate.languages.shell import without
+from aep_gate.languages.test_runner import (
+    Focus,
+    TestRunner,
+    Words,
+    before_separator,
+    has_option,
+    operands_in,
+    read_junit_if_written,
+)
 
 if TYPE_CHECKING:
     from aep_gate.formats.results import Result
 
-_NODE_TAKES_A_VALUE = ("--import", "--require", "-r", "--loader", "--experimental-loader", "--conditions", "--env-file")
+_NAME_FILTER = r"-t|--test-?[nN]ame-?[pP]attern"
+_OUTPUT_FILE = r"--output-?[fF]ile(\..*)?"
+_VITEST_TAKES_A_VALUE = (
+    r"-[crt]|--(config|root|dir|project|mode|environment|pool|reporter|exclude|shard|retry|bail|workspace"
+    r"|outputFile.*|testNamePattern|\w+Timeout|(max|min)Workers|coverage\.(reporter|provider|include|exclude))"
+)
+_JEST_TAKES_A_VALUE = (
+    r"-[ctw]|--(config|rootDir|env|maxWorkers|shard|outputFile|testNamePattern|testTimeout|coverageDirectory"
+    r"|reporters|coverageReporters|selectProjects)"
+)
+_NODE_THRESHOLDS = r"--test-coverage-(lines|branches|functions)"
+_NODE_TAKES_A_VALUE = (
+    r"-[rC]|--(import|require|(experimental-)?loader|conditions|env-file"
+    r"|test-(reporter.*|concurrency|timeout|shard|isolation|\w+-pattern|coverage-\w+))"
+)
+_NODE_FINDS_BY_ITSELF = re.compile(r"(.*/)?(test/.*|test(-[^/]*)?|[^/]*[._-]test)\.[cm]?[jt]s")
 
 
 def _escaped(text: str) -> str:
@@ -17,40 +41,44 @@ def _escaped(text: str) -> str:
 
 
 def _name_filter(options: Words, focus: Focus) -> list[str]:
-    has_its_own = any(option == "-t" or option.startswith("--testNamePattern") for option in options)
-    if has_its_own or not focus.names:
+    if has_option(options, _NAME_FILTER) or not focus.names:
         return []
     return [f"--testNamePattern={'|'.join(map(_escaped, focus.names))}"]
 
 
-def _without_coverage(options: Words) -> list[str]:
-    """Some of the tests never reach the whole suite's coverage threshold."""
-    return [option for option in options if not re.match(r"--coverage([=.]|$)|--test-coverage-\w+=", option)]
-
-
 class Vitest(TestRunner):
+    """It refuses most options when they are given twice."""
+
     program = re.compile("vitest")
 
     def naming_tests(self, options: Words, report: str) -> Words:
-        if any(option.startswith("--outputFile") for option in options):
+        if has_option(options, _OUTPUT_FILE):
             return options
-        return [*options, "--reporter=default", "--reporter=junit", f"--outputFile.junit={report}"]
+        return before_separator(options, ["--reporter=default", "--reporter=junit", f"--outputFile.junit={report}"])
 
     def read(self, printed: Iterable[str], report: str) -> "Result | None":
         return read_junit_if_written(report)
 
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
-        more = ["--coverage.enabled=false", "--passWithNoTests", *_name_filter(options, focus)]
-        if focus.stops_at_a_failure and not any(option.startswith("--bail") for option in options):
+        more = _name_filter(options, focus)
+        if not has_option(options, "--(no-)?pass-?[wW]ith-?[nN]o-?[tT]ests"):
+            more.append("--passWithNoTests")
+        if focus.stops_at_a_failure and not has_option(options, "--bail"):
             more.append("--bail=1")
-        return [*_without_coverage(options), *more, *(path for path in focus.files if not path.startswith("-"))]
+        # Some of the tests never reach the whole suite's coverage threshold. This overrides every earlier coverage
+        # option, so none has to be taken out. vitest 0.34 reads `--coverage.enabled=false` as true.
+        more.append("--no-coverage")
+        # A file runs if it matches any filter, so more filters would widen the command's own.
+        if operands_in(options, _VITEST_TAKES_A_VALUE) in ([], ["run"]):
+            more += [path for path in focus.files if not path.startswith("-")]
+        return before_separator(options, more)
 
 
 class Jest(TestRunner):
     program = re.compile(r"jest(\.js)?")
 
     def naming_tests(self, options: Words, report: str) -> Words:
-        if any(option.startswith("--outputFile") for option in options):
+        if has_option(options, _OUTPUT_FILE):
             return options
         return ["--json", f"--outputFile={report}", *options]
 
@@ -61,15 +89,14 @@ class Jest(TestRunner):
 
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
         """With `--bail`, jest exits before it writes its report."""
+        # Some of the tests never reach the whole suite's coverage threshold. Either option can turn coverage on.
+        more = [*_name_filter(options, focus), "--coverage=false", "--collectCoverage=false", "--passWithNoTests"]
+        # A file runs if it matches any pattern, so more patterns would widen the command's own.
+        if operands_in(options, _JEST_TAKES_A_VALUE) or has_option(options, "--test-?[pP]ath-?[pP]atterns?"):
+            return before_separator(options, more)
         by_path = "--runTestsByPath" in options
         files = list(focus.files) if by_path else [f"/{_escaped(path)}$" for path in focus.files]
-        return [
-            *_without_coverage(options),
-            *_name_filter(options, focus),
-            "--coverage=false",
-            "--passWithNoTests",
-            *files,
-        ]
+        return [*before_separator(options, more), *files]
 
 
 class NodeTest(TestRunner):
@@ -88,6 +115,8 @@ class NodeTest(TestRunner):
         return read_junit_if_written(report)
 
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
-        pairs = zip(("", *options), options, strict=False)
-        names_files = any(not word.startswith("-") and before not in _NODE_TAKES_A_VALUE for before, word in pairs)
-        return [*_without_coverage(options), *(() if names_files else (f"./{path}" for path in focus.files))]
+        # Some of the tests never reach the whole suite's coverage threshold.
+        kept = without(options, valued=_NODE_THRESHOLDS)
+        if operands_in(options, _NODE_TAKES_A_VALUE) or not all(map(_NODE_FINDS_BY_ITSELF.fullmatch, focus.files)):
+            return kept
+        return [*kept, *(f"./{path}" for path in focus.files)]
