@@ -12,6 +12,7 @@ from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, 
 
 _NAME = r"([\w.]+) \(([\w.]*)\)"
 _STARTED = re.compile(rf"{_NAME}(?: \.\.\. ?|$)")
+_SUBTEST = re.compile(rf"  {_NAME} [(\[]")
 _FAILURE = re.compile(rf"(FAIL|ERROR|UNEXPECTED SUCCESS): {_NAME}")
 _ERROR = re.compile(r"[A-Za-z_][\w.]*(Error|Exception)\b")
 _RAN = re.compile(r"Ran ([0-9]{1,9}) tests? in ")
@@ -93,13 +94,20 @@ class _Reader:
             self.cases.setdefault(self.current, Case(*self.current, PASSED))
             if started[1] not in _FIXTURES:
                 self.seen["tests"] += 1
-        # unittest reports no success for a test that skips a subtest, so that test is skipped.
         if line.endswith(("'", '"')) and ("skipped '" in line or 'skipped "' in line):
-            self._mark("skipped", SKIPPED)
+            self._read_skip(line)
         elif line.endswith("expected failure"):
             self._mark("expected failures", SKIPPED)
         elif line.endswith("unexpected success"):
             self._mark("unexpected successes", FAILED, "it was expected to fail, and passed")
+
+    def _read_skip(self, line: str) -> None:
+        """A test that skips a subtest still runs. Before Python 3.11, it cannot be told from one that is skipped."""
+        subtest = _SUBTEST.match(line)
+        if subtest and _key(subtest[1], subtest[2]) == self.current:
+            self.seen["skipped"] += 1
+        else:
+            self._mark("skipped", SKIPPED)
 
     def _mark(self, counted_as: str, status: str, message: str = "") -> None:
         self.seen[counted_as] += 1

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from aep_gate import builtin
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from aep_gate.formats.results import Result
 
 _SETTINGS = ("pyproject.toml", "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "setup.cfg")
-_COLLECTED_BY_DEFAULT = re.compile(r"test_.*\.py|.*_test\.py")
+_COLLECTED_BY_DEFAULT = ("test_*.py", "*_test.py")
 
 
 class Pytest(TestRunner):
@@ -22,14 +23,18 @@ class Pytest(TestRunner):
 
     def naming_tests(self, options: Words, report: str) -> Words:
         has_a_report = any(option.startswith(("--junitxml", "--junit-xml")) for option in options)
-        return options if has_a_report else before_separator(options, [f"--junitxml={report}"])
+        # `-r` lists the passes, and after them the failures and errors that pytest lists by default.
+        return options if has_a_report else before_separator(options, [f"--junitxml={report}", "-rpfE"])
 
     def read(self, printed: Iterable[str], report: str) -> "Result | None":
-        return read_junit_if_written(report)
+        from aep_gate.formats.pytest_output import with_listed_passes
+
+        result = read_junit_if_written(report)
+        return with_listed_passes(result, printed) if result else None
 
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
-        added = re.findall(r"(?ms)^\s*addopts\s*=(.*?)(?=^[^\s\]]|\Z)", "\n".join(map(read_file, _SETTINGS)))
-        in_force = " ".join([*options, *added])
+        settings = "\n".join(map(read_file, _SETTINGS))
+        in_force = " ".join([*options, _setting("addopts", settings)])
         # pytest's own tracebacks parse the source of each frame, which can take longer than the tests.
         more = ["--continue-on-collection-errors", "--tb=native"]
         if re.search(r"--cov\b", in_force):
@@ -38,7 +43,7 @@ class Pytest(TestRunner):
         if (focus.files or focus.names) and re.search(r"""(?<![\w-])(-n[\s"'=0-9al]|--numprocesses)""", in_force):
             more.append("--numprocesses=0")
         # A file that is named on the command line would run even if the project's settings leave it out.
-        if focus.files and all(_COLLECTED_BY_DEFAULT.fullmatch(os.path.basename(path)) for path in focus.files):
+        if focus.files and "python_files" not in in_force and _are_collected(focus.files, settings):
             more += ["-o", f"python_files={shlex.join(map(glob.escape, focus.files))}"]
         are_plain = all(re.fullmatch(r"[\w.]+", name) and name not in ("and", "or", "not") for name in focus.names)
         if focus.names and are_plain and not re.search(r"(?<![\w-])-k", in_force):
@@ -50,6 +55,17 @@ class Pytest(TestRunner):
         folder = os.path.join(os.path.dirname(builtin.__file__), "pytest_forks")
         search_path = os.pathsep.join(filter(None, (variables.get("PYTHONPATH"), folder)))
         return Forking(["-p", "aep_gate_forks", *options], {"PYTHONPATH": search_path, "AEP_GATE_FORKS_ROOT": root})
+
+
+def _setting(name: str, settings: str) -> str:
+    """The value of one of pytest's settings, as its files spell it. Empty if none gives it."""
+    return " ".join(re.findall(rf"(?ms)^\s*{name}\s*=(.*?)(?=^[^\s\]]|\Z)", settings))
+
+
+def _are_collected(files: Words, settings: str) -> bool:
+    """Whether the project's `python_files` match the names of all of the files."""
+    patterns = re.findall(r"""[^\s"',\[\]]+""", _setting("python_files", settings)) or _COLLECTED_BY_DEFAULT
+    return all(any(fnmatchcase(os.path.basename(path), pattern) for pattern in patterns) for path in files)
 
 
 class Unittest(TestRunner):
@@ -66,7 +82,8 @@ class Unittest(TestRunner):
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
         modules = [os.path.basename(path).removesuffix("py") for path in focus.files]
         more = ["-f"] if focus.stops_at_a_failure else []
-        if "-k" not in options:
+        # A test runs if it matches any pattern, so more patterns would widen the command's own.
+        if not any(option.startswith("-k") for option in options):
             for pattern in focus.names or modules:
                 more += ["-k", pattern]
         return _with_options(options, more)
