@@ -38,6 +38,7 @@ _TEST_FILE = _any_name(
 _TEST_HELPER = _any_name(
     lambda language: language.test_helpers,
     r".*\.(snap|golden|ambr|expected|approved|verified)(\.\w+)?",
+    r".*\.feature",
     r"(expected|golden)[._-]?.*\.(txt|json|ya?ml|csv|out)",
 )
 _TEST_SETTINGS = _any_name(lambda language: language.test_settings, r"\.env(\.test.*)?|\.rspec|phpunit\.xml.*")
@@ -51,6 +52,8 @@ _TEST_FOLDER = re.compile(
 # These hold tests or examples only at the top of a package. Deeper down they are ordinary names, as in `com/example`.
 _TOP_TEST_FOLDER = re.compile(r"specs?|testing|e2e|test-d|goldens?|fixtures|snapshots|expected")
 _TOP_SAMPLE_FOLDER = re.compile(r"_?examples?|bench(es|marks?)?|docs?|playground|\..+")
+# Where behave and Cucumber keep the code behind feature files.
+_STEP_DEFINITIONS = re.compile(r"(^|/)(step_def(inition)?s/|features/steps/.*\.py$)")
 _NOT_RUN = re.compile(r".*\.(pyi|d\.[cm]?ts|bench\.[cm]?[jt]s|stories\.[jt]sx?)")
 _PROGRAMS_WITH_NO_GRAMMAR = re.compile(
     r".*\.(rb|php|c|h|cc|cpp|cxx|hpp|cu|m|mm|cs|fs|vb|kt|kts|scala|groovy|clj|cljs|swift|dart|lua|exs?|erl|hs|mli?|elm"
@@ -91,6 +94,7 @@ class FileClasses:
         is_in_tests = any(map(_TEST_FOLDER.fullmatch, folder.split("/"))) or any(
             _TOP_TEST_FOLDER.fullmatch(posixpath.basename(top)) for top in top_folders
         )
+        is_in_tests = is_in_tests or bool(_STEP_DEFINITIONS.search(path))
         if is_in_tests or _TEST_FILE.fullmatch(name) or _TEST_HELPER.fullmatch(name) or self._is_doctested(path):
             return FileClass.TESTS
         may_be_a_tools = language_of(path) is None or self._is_package_root(folder, path)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -78,7 +78,15 @@ class Mentions:
         tests: list[SpeltTest] = []
         for path in sorted(filter(self._may_hold_tests, paths))[:_MOST_FILES_READ]:
             tests += [test for test in self.tests_in(path) if test.name in wanted or not wanted.isdisjoint(test.uses)]
-        return tests
+        return [*tests, *self._in_heirs(tests)]
+
+    def _in_heirs(self, tests: Sequence[SpeltTest]) -> Iterator[SpeltTest]:
+        """Places each inherited test in the other files of tests that name its class."""
+        classes = {test.inherited_from for test in tests} - {""}
+        for path, held in sorted(self._search(classes, _MAY_HOLD_TESTS).items()):
+            if language_of(path) and self._may_hold_tests(path):
+                inherited = [test for test in tests if test.inherited_from in held and test.path != path]
+                yield from (test._replace(path=path, line=1) for test in inherited)
 
     def _may_hold_tests(self, path: str) -> bool:
         file_class = self._classes.of(path)
@@ -94,7 +102,7 @@ class Mentions:
         code = source.test_code() if is_inline else source.as_tests()
         reader = reader_of(path, code) if code else None
         if reader:
-            yield from (spelt_test(path, reader, unit) for unit in reader.tests)
+            yield from (spelt_test(path, reader, unit) for unit in (*reader.tests, *reader.possible_tests))
         if is_inline:
             yield from (example_test(path, owner, examples) for owner, examples in source.examples().items())
 

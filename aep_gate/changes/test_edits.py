@@ -30,6 +30,8 @@ class SpeltTest(NamedTuple):
     """The identifiers in it and in its helpers."""
     identity: Callable[[], object]
     """Equal for two tests that differ only in their names and places. It takes long to work out."""
+    inherited_from: str = ""
+    """Its class, if it runs only in the classes that inherit from that."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,12 @@ class TestEdit:
     is_inline: bool = False
     own: tuple[str, ...] = ()
     """The names of the tests that the branch adds or changes. An empty name stands for every test of the file."""
+    inherited: tuple[str, ...] = ()
+    """The names of the new and changed tests that run only where they are inherited, which may be in any file."""
     tests_after: tuple[SpeltTest, ...] = ()
     """All that the file holds once the branch has changed it."""
     extended: tuple[str, ...] = ()
-    """The tests of the base that only gained assertions or cases, or that share a variable with a new test."""
+    """The tests of the base that the edit's additions may affect. An empty name stands for every test of the file."""
     rewritten: tuple[SpeltTest, ...] = ()
     """The tests of the base that were removed or changed in any other way, or whose helpers were."""
     changed_helpers: frozenset[str] | None = frozenset()
@@ -105,7 +109,7 @@ def read_inline_test_edit(edit: SourceEdit) -> TestEdit | None:
         # An example that is put before the others could change what they see.
         if old_examples != new_examples[: len(old_examples)] and edit.file.old:
             rewritten.append(example_test(edit.file.old.path, owner, old_examples))
-    if not (own or rewritten or found.may_reach_other_files or found.changed_helpers):
+    if not (own or rewritten or found.extended or found.may_reach_other_files or found.changed_helpers):
         return None
     return TestEdit(
         edit.file,
@@ -122,32 +126,38 @@ def read_inline_test_edit(edit: SourceEdit) -> TestEdit | None:
 def _compared(
     file: FileChange, old: "Source | None", new: "Source | None", *, is_support: bool, is_inline: bool
 ) -> TestEdit:
-    from aep_gate.languages.syntax.test_units import compare
+    from aep_gate.languages.syntax.test_units import Reach, Role, compare
 
     old_path, new_path = file.paths[0], file.paths[-1]
     old_reader = reader_of(old_path, old) if old and file.old else None
     new_reader = reader_of(new_path, new) if new and file.new else None
     edits = compare(old_reader, new_reader)
     rewritten = edits.rewritten
-    if old_reader and len(file.paths) > 1 and not is_inline:
+    is_renamed = len(file.paths) > 1 and not is_inline
+    if old_reader and is_renamed:
         # Under another name, the runner may not find the file, or may give it other fixtures.
-        rewritten = old_reader.tests
-    own = [*edits.added, *edits.extended]
+        rewritten = [*old_reader.tests, *(unit for unit in rewritten if unit.role is not Role.TEST)]
     # A changed table or helper can turn any test of the file red.
     every_test_may_differ = edits.changed_helpers != frozenset() or edits.extends_helpers
+    changes_shared_helpers = is_support and edits.changed_helpers != frozenset()
     return TestEdit(
         file,
         is_support,
         is_inline,
-        own=("",) if every_test_may_differ and file.new else tuple(unit.name for unit in own),
+        own=("",) if every_test_may_differ and file.new else tuple(unit.name for unit in edits.own),
+        inherited=_inherited(new_reader, edits.own, is_support=is_support) if new_reader else (),
         tests_after=tuple(spelt_test(new_path, new_reader, unit) for unit in new_reader.tests) if new_reader else (),
-        extended=("",)
-        if edits.extends_helpers
-        else tuple(unit.name for unit in (*edits.extended, *edits.sharing_a_variable)),
+        extended=("",) if edits.reach is Reach.ITS_FILE else (),
         rewritten=tuple(spelt_test(old_path, old_reader, unit) for unit in rewritten if old_reader),
         changed_helpers=edits.changed_helpers,
-        may_reach_other_files=edits.may_reach_other_tests or (is_support and edits.changed_helpers != frozenset()),
+        may_reach_other_files=edits.reach is Reach.ANY_FILE or is_renamed or changes_shared_helpers,
     )
+
+
+def _inherited(reader: "TestReader", own: Sequence["Unit"], *, is_support: bool) -> tuple[str, ...]:
+    """The names of those own tests that do not run in their file, with an empty name if none of its tests does."""
+    names = tuple(unit.name for unit in own if is_support or reader.runs_only_in_heirs(unit))
+    return (*names, "") if reader.tests and all(map(reader.runs_only_in_heirs, reader.tests)) else names
 
 
 def reader_of(path: str, source: "Source") -> "TestReader | None":
@@ -156,11 +166,17 @@ def reader_of(path: str, source: "Source") -> "TestReader | None":
 
 
 def spelt_test(path: str, reader: "TestReader", unit: "Unit") -> SpeltTest:
+    """Describes a test, or a possible one. The name that a runner gives a possible test is not known."""
+    from aep_gate.languages.syntax.test_units import Role
+
     def identity() -> object:
         # The folder decides which fixtures and which package a test gets.
         return posixpath.dirname(path), reader.with_all_it_needs(unit)
 
-    return SpeltTest(path, unit.name, unit.shape.lines.start, frozenset(reader.names_used_by([unit])), cache(identity))
+    name = unit.name if unit.role is Role.TEST else ""
+    uses = frozenset(reader.names_used_by([unit]))
+    inherited_from = unit.scope[0] if reader.runs_only_in_heirs(unit) else ""
+    return SpeltTest(path, name, unit.shape.lines.start, uses, cache(identity), inherited_from)
 
 
 def example_test(path: str, owner: str, examples: Sequence[bytes]) -> SpeltTest:

@@ -59,6 +59,15 @@ class Case(NamedTuple):
             return name.rpartition(".")[2]
         return name.rpartition(".rs - ")[2].strip() or name
 
+    def is_made_by(self, name: str) -> bool:
+        """Whether the function, block or class of this name in the source could have made this test.
+
+        A Go suite runs its methods as subtests, and a Rust attribute puts a function's cases in a module of its name.
+        """
+        if name == self.short_name or name in re.split(r"/|::", _PARAMETERS.sub("", self.name)):
+            return True
+        return name[:1].isupper() and name in re.split(r"[.$]", self.owner)
+
     @property
     def parameters(self) -> str:
         found = _PARAMETERS.search(self.name)

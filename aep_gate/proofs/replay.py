@@ -18,23 +18,27 @@ class OwnTests:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._edits = [edit for edit in contents.test_edits if edit.file.new and edit.own and not edit.is_support]
-        self.tests = [(edit.path, name) for edit in self._edits for name in edit.own]
+        self.tests = [(edit.path, name) for edit in self._edits for name in edit.own if name not in edit.inherited]
         """Each a file and a name. An empty name stands for every test of the file."""
+        self._inherited = [name for edit in contents.test_edits for name in edit.inherited if is_spelt_out(name)]
+        """The names of those that run in other files than their own."""
 
     def holds(self, case: Case) -> bool:
+        if any(map(case.is_made_by, self._inherited)):
+            return True
         return any(self._is_named(case, path, name) for path, name in self.tests)
 
     def lies_in_source(self, case: Case) -> bool:
         """A test inside a new function or a new source file has no place on the base, and is not run there."""
         in_source = [edit for edit in self._edits if edit.is_inline]
         inline = [name for edit in in_source for name in edit.own]
-        return any(name == case.short_name or name in case.name.split() for name in inline)
+        return any(case.is_made_by(name) or name in case.name.split() for name in inline if name)
 
     def _is_named(self, case: Case, path: str, name: str) -> bool:
         if case.is_placed and not case.is_in(path):
             return False
         if is_spelt_out(name):
-            return name == case.short_name or case.name.endswith(name) or case.name.startswith(f"{name} - ")
+            return case.is_made_by(name) or case.name.endswith(name) or case.name.startswith(f"{name} - ")
         return case.is_in(path) or (not case.is_placed and case.short_name in self.text(path))
 
     def text(self, path: str) -> str:

@@ -10,7 +10,10 @@ from aep_gate.languages.syntax.test_units import TestReader
 class GoTestReader(TestReader):
     hooks = re.compile("TestMain|init")
     # The tests of a package share one process, and can assign to any of its variables.
-    reaches_out = re.compile(r"\bos \. (Exit|Setenv|Chdir)\b|\bfunc (TestMain|init) \(")
+    # A suite's hooks may lie in any file of the package.
+    reaches_out = re.compile(
+        r"\bos \. (Exit|Setenv|Chdir)\b|\bfunc (TestMain|init) \(|^func \( [^)]* \) (?i:SetUp|TearDown|Before|After)"
+    )
 
     def test_name(self, item: Shape) -> str | None:
         name = self.source.name_of(item.node) if item.kind == "function_declaration" else ""

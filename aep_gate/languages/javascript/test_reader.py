@@ -53,6 +53,7 @@ def _call_of(item: Shape, function: re.Pattern[str]) -> Shape | None:
 
 
 def _title(call: Shape) -> str:
-    """Empty for a title that is made when the tests run."""
+    """Empty for a title that is made when the tests run, or that holds an escape."""
     first = call.children[-1].children[1]
-    return first.text[1:-1].decode(errors="replace") if first.kind == "string" else ""
+    is_spelt_out = first.kind == "string" and b"\\" not in first.text
+    return first.text[1:-1].decode(errors="replace") if is_spelt_out else ""

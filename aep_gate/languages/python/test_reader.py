@@ -5,10 +5,14 @@ from collections.abc import Sequence
 
 from aep_gate.languages.python.imports import bound_name
 from aep_gate.languages.syntax.shapes import Shape, text_of
-from aep_gate.languages.syntax.test_units import TestReader
+from aep_gate.languages.syntax.test_units import TestReader, Unit
+
+# A fixture that every test gets or that has another name, and a step that a feature file names by its text.
+_ACTS_UNNAMED = re.compile(r"autouse|name\s*=|^@(\w+\.)*(given|when|then|step)\b")
 
 
 class PythonTestReader(TestReader):
+    groups_are_classes = True
     hooks = re.compile(r"(?i)pytest\w*|(async)?(set_?up|tear_?down)\w*|load_tests|run|failureException|__\w+|assert\w+")
     reaches_out = re.compile(
         r"(?<!monkeypatch \. )\b(setattr|delattr|chdir)\b"
@@ -30,11 +34,17 @@ class PythonTestReader(TestReader):
             return self.source.name_of(definition.node), body
         return None
 
+    def is_abstract(self, group: Unit) -> bool:
+        """pytest runs the classes that are named `Test...`, and both runners those that descend from `TestCase`."""
+        bases = _undecorated(group.shape).child("argument_list")
+        return not group.name.startswith("Test") and not (bases and re.search("Test|Case", text_of(bases.node)))
+
     def defined_by(self, item: Shape) -> list[str]:
         """A fixture is a definition too, unless it is used without being named."""
         definition = _undecorated(item)
         if definition.kind in ("function_definition", "class_definition"):
-            acts_unnamed = definition is not item and re.search(r"autouse|name\s*=", text_of(item.children[0].node))
+            decorators = [text_of(child.node) for child in item.children if child.kind == "decorator"]
+            acts_unnamed = any(map(_ACTS_UNNAMED.search, decorators))
             return [] if acts_unnamed else [self.source.name_of(definition.node)]
         assignment = item.child("assignment")
         is_to_a_name = assignment is not None and assignment.children[0].kind == "identifier"

@@ -13,11 +13,13 @@ class RustTestReader(TestReader):
     def test_name(self, item: Shape) -> str | None:
         inner = _without_attributes(item)
         if inner.kind == "function_item" and re.search(r"#\[(\w+::)*(test|rstest)\b", _attributes(item)):
-            return field_text(inner.node, "name")
-        # A macro that stands among the tests makes one, and is given its name first.
+            # With cases, the function's name becomes that of a module of tests.
+            has_cases = re.search(r"#\[(case|values|files)\b", text_of(inner.node))
+            return None if has_cases else field_text(inner.node, "name")
+        # A macro that stands among the tests makes one, and is given its name first. In braces, it may make many.
         invocation = inner.child("macro_invocation") or inner
         arguments = invocation.child("token_tree") if invocation.kind == "macro_invocation" else None
-        name = arguments.child("identifier") if arguments else None
+        name = arguments.child("identifier") if arguments and not arguments.child("{") else None
         return name.text.decode() if name else None
 
     def group(self, item: Shape) -> tuple[str, Shape] | None:

@@ -1,11 +1,16 @@
 """Reads a test file as tests and what surrounds them, and says what an edit did to each.
 
 This only decides which tests are worth running. What they show when they run decides the verdict.
+
+A runner finds tests in more ways than a reader knows: by a setting, by reflection, through a macro or by inheritance.
+So a change to any code that the base has calls for a replay, whether or not that code is known to be a test.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from enum import Enum
+from enum import Enum, auto
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from aep_gate.languages.syntax.shapes import Key, Shape, text_of
@@ -49,6 +54,8 @@ class TestReader:
     """The names of definitions that the runner uses without any test naming them."""
     reaches_out: ClassVar[re.Pattern[str]] = re.compile("(?!)")
     """Code in a test that may change what other tests see, or stop them from running."""
+    groups_are_classes: ClassVar[bool] = False
+    """Whether a group can inherit tests, and hand its own on to a group in another file."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -60,6 +67,31 @@ class TestReader:
     @property
     def tests(self) -> list[Unit]:
         return [unit for unit in self.units if unit.role is Role.TEST]
+
+    @cached_property
+    def possible_tests(self) -> list[Unit]:
+        """The code that is not known as a test, and that nothing else in the file names. A runner may still call it."""
+        names = [unit.shape.names() for unit in self.units]
+        users = Counter(name for each in names for name in each)
+        found = []
+        for unit, own_names in zip(self.units, names, strict=True):
+            is_named_elsewhere = users[unit.name] > int(unit.name in own_names)
+            is_unused = unit.role is Role.DEFINITION and not is_named_elsewhere and not self.hooks.fullmatch(unit.name)
+            if is_unused or (unit.role is Role.OTHER and unit.shape.children):
+                found.append(unit)
+        return found
+
+    def runs_only_in_heirs(self, test: Unit) -> bool:
+        """Whether a test lies in a class that the runner does not run, such as a mixin."""
+        return test.scope[:1] in self._abstract_scopes
+
+    @cached_property
+    def _abstract_scopes(self) -> set[tuple[str, ...]]:
+        outermost = [unit for unit in self.units if unit.role is Role.GROUP and not unit.scope]
+        return {(unit.name,) for unit in outermost if self.is_abstract(unit)}
+
+    def is_abstract(self, group: Unit) -> bool:
+        return False
 
     def test_name(self, item: Shape) -> str | None:
         raise NotImplementedError
@@ -122,20 +154,26 @@ def _without(shape: Shape, inner: Shape) -> Shape:
     return Shape(shape.kind, shape.node, children, shape.text)
 
 
+class Reach(Enum):
+    """Which tests of the base an edit could keep from failing."""
+
+    NONE = auto()
+    ITS_FILE = auto()
+    """In Go, that is its package."""
+    ANY_FILE = auto()
+
+
 class TestEdits(NamedTuple):
     """What an edit did to one file of tests."""
 
-    added: list[Unit]
-    extended: list[Unit]
-    """As they are now. Each only gained assertions, or rows of a table."""
+    own: list[Unit]
+    """The tests that are new or changed, as they are now, and the new code that may make tests."""
     rewritten: list[Unit]
-    """As they were. Each was changed or removed, or may be affected by a change around it."""
+    """The tests and possible tests, as they were. Each was changed or removed, or may be affected by a change."""
     changed_helpers: frozenset[str] | None
     """The names whose meaning changed. None if something changed that may act on a test without being named."""
     extends_helpers: bool
-    may_reach_other_tests: bool
-    sharing_a_variable: list[Unit]
-    """The old tests that use a variable of the file which a new test uses too, and may change."""
+    reach: Reach
 
 
 def compare(old: TestReader | None, new: TestReader | None) -> TestEdits:
@@ -157,33 +195,62 @@ def compare(old: TestReader | None, new: TestReader | None) -> TestEdits:
             lost += [was] if was else []
     lost += [unit for units in unmatched.values() for unit in units]
 
-    old_tests = old.tests if old else []
     reader = new or old
     surroundings_changed = reader is not None and _surroundings_changed(before, gained, lost, reader)
-    rewritten = old_tests if surroundings_changed else _affected(old, lost, gained)
-    reaches_out = bool(new) and any(_reaches_out(unit, new) for unit in (*gained, *extended))
+    changed_helpers = None if surroundings_changed else _changed_helpers(before, lost, gained)
+    rewritten = []
+    if old:
+        rewritten += old.tests if surroundings_changed else _affected(old, old.tests, lost, gained)
+        rewritten += _affected(old, old.possible_tests, lost, gained)
+    # Another file may import or inherit whatever this one held.
+    changes_what_was_there = bool(lost) or (bool(before) and changed_helpers != frozenset())
+    reaches_out = any(_reaches_out(unit, new) for unit in (*gained, *extended))
     return TestEdits(
-        added=[unit for unit in gained if unit.role is Role.TEST],
-        extended=[unit for unit in extended if unit.role is Role.TEST],
+        own=_own(new, [*gained, *extended]) if new else [],
         rewritten=rewritten,
-        changed_helpers=None if surroundings_changed else _changed_helpers(before, lost, gained),
+        changed_helpers=changed_helpers,
         extends_helpers=any(unit.role is not Role.TEST for unit in extended),
-        may_reach_other_tests=reaches_out,
-        sharing_a_variable=_sharing_a_variable(old, gained),
+        reach=Reach.ANY_FILE if changes_what_was_there or reaches_out else _reach_of_additions(old, gained, extended),
     )
 
 
-def _sharing_a_variable(old: TestReader | None, gained: Sequence[Unit]) -> list[Unit]:
+def _own(new: TestReader, units: Sequence[Unit]) -> list[Unit]:
+    """Those of some units that are tests or may make some. A class makes the tests that it inherits."""
+    possible = set(new.possible_tests)
+    own = []
+    for unit in units:
+        is_a_class = unit.role is Role.GROUP and new.groups_are_classes
+        if unit.role is Role.TEST or is_a_class or (unit.role is Role.DEFINITION and unit in possible):
+            own.append(unit)
+    return own
+
+
+def _reach_of_additions(old: TestReader | None, gained: Sequence[Unit], extended: Sequence[Unit]) -> Reach:
+    """The reach of an edit that takes nothing away. A longer list may still be a changed expected value."""
     if old is None:
-        return []
+        return Reach.NONE
+    classes = {(*unit.scope, unit.name) for unit in old.units if unit.role is Role.GROUP and old.groups_are_classes}
+    if any(unit.role is not Role.TEST or unit.scope in classes for unit in extended):
+        return Reach.ANY_FILE
+    # A new member of a class may override one that the class inherits.
+    new_members = [unit for unit in gained if unit.scope in classes]
+    if any(unit.role is not Role.TEST or old.runs_only_in_heirs(unit) for unit in new_members):
+        return Reach.ANY_FILE
+    adds_a_definition = any(unit.role is Role.DEFINITION for unit in gained)
+    if extended or new_members or adds_a_definition or _shares_a_variable(old, gained):
+        return Reach.ITS_FILE
+    return Reach.NONE
+
+
+def _shares_a_variable(old: TestReader, gained: Sequence[Unit]) -> bool:
+    """Whether new code uses a variable that the file had, and so may change it."""
     used = {name for unit in gained for name in unit.shape.names()}
-    shared = set()
     for unit in old.units:
         is_a_variable = any(shape.kind in old.source.value_kinds for shape in (unit.shape, *unit.shape.children))
         # In CommonJS, an import looks like any other variable.
         if unit.role is Role.DEFINITION and unit.name in used and is_a_variable and "require" not in unit.shape.names():
-            shared.add(unit.name)
-    return [test for test in old.tests if shared and not shared.isdisjoint(old.names_used_by([test]))]
+            return True
+    return False
 
 
 def _surroundings_changed(
@@ -207,23 +274,22 @@ def _changed_helpers(before: Sequence[Unit], lost: Sequence[Unit], gained: Seque
     return frozenset(new | {unit.name for unit in lost if unit.role in named})
 
 
-def _affected(old: TestReader | None, lost: Sequence[Unit], gained: Sequence[Unit]) -> list[Unit]:
-    """The old tests that were changed, or that use a name whose meaning was."""
-    if old is None:
-        return []
+def _affected(old: TestReader, tests: Sequence[Unit], lost: Sequence[Unit], gained: Sequence[Unit]) -> list[Unit]:
+    """Those of some old tests that were changed, or that use a name whose meaning was."""
     # An import of every name may hide any name that a test uses.
     if any(unit.role is Role.IMPORT and unit.name.rstrip(";").endswith("*") for unit in gained):
-        return old.tests
+        return list(tests)
     renamed = {unit.name for unit in (*lost, *gained) if unit.role in (Role.DEFINITION, Role.IMPORT)}
     # In Python and Ruby, a second test of one name replaces the first.
     replaced = {(unit.name, unit.scope) for unit in (*lost, *gained) if unit.role is Role.TEST}
     old_groups = {(*unit.scope, unit.name) for unit in old.units if unit.role is Role.GROUP}
     groups = {(*unit.scope, unit.name) for unit in (*lost, *gained) if unit.role is Role.GROUP} & old_groups
     affected = []
-    for test in old.tests:
+    changed = set(lost)
+    for test in tests:
         in_changed_group = any(test.scope[: len(group)] == group for group in groups)
         uses_changed_name = bool(renamed) and not renamed.isdisjoint(old.names_used_by([test]))
-        if (test.name, test.scope) in replaced or in_changed_group or uses_changed_name:
+        if test in changed or (test.name, test.scope) in replaced or in_changed_group or uses_changed_name:
             affected.append(test)
     return affected
 
