@@ -59,6 +59,15 @@ class Case(NamedTuple):
             return name.rpartition(".")[2]
         return name.rpartition(".rs - ")[2].strip() or name
 
+    def is_made_by(self, name: str) -> bool:
+        """Whether the function, block or class of this name in the source could have made this test.
+
+        A Go suite runs its methods as subtests, and a Rust attribute puts a function's cases in a module of its name.
+        """
+        if name == self.short_name or name in re.split(r"/|::", _PARAMETERS.sub("", self.name)):
+            return True
+        return name[:1].isupper() and name in re.split(r"[.$]", self.owner)
+
     @property
     def parameters(self) -> str:
         found = _PARAMETERS.search(self.name)
@@ -180,6 +189,7 @@ class Result:
     exit_status: int | None = None
     """Of the step that gave it."""
     unbuilt: list[str] = field(default_factory=list)
+    """The ids of the failures that stand for a package that did not build. `dump` leaves them out."""
 
     def count(self, status: str) -> int:
         return countOf(map(attrgetter("status"), self.cases), status)
@@ -221,6 +231,7 @@ class Result:
         self.warnings += other.warnings
         self.doubt = self.doubt or other.doubt
         self.coverage += other.coverage
+        self.unbuilt += other.unbuilt
 
 
 def combined(results: Iterable[Result]) -> Result:
