@@ -63,6 +63,14 @@ class TestRunner:
         """None if the names of the tests cannot be had. The exit status then counts as one test."""
         return None
 
+    def beside_a_report(self, options: Words) -> Words:
+        """The options with those that `corrected` needs."""
+        return options
+
+    def corrected(self, report: "Result", printed: Iterable[str]) -> "Result":
+        """A JUnit report, with what only the runner's output shows."""
+        return report
+
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
         """The options for a run of the gate's own. `read_file` gives the text of a file in the step's folder.
 

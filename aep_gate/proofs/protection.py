@@ -44,7 +44,7 @@ def lost_protection(subject: Subject, suites: Suites, lost: Sequence[Case], old:
     # What is left to ask is whether the comparison had anything to say about the tests that are gone.
     is_partial = len(possible) > subject.most_faults and not OwnTests(subject.contents).tests
     judged = [] if is_partial else [test for test in tests if not test.uses.isdisjoint(comparison.names_judged)]
-    findings = as_no_longer_run([case for case in gone if not any(_is_test(case, test) for test in judged)])
+    findings = as_no_longer_run([case for case in gone if set(judged).isdisjoint(_sources_of(case, tests))])
     if not findings and comparison.tests_load_a_copy():
         message = "is rewritten, and the tests do not load the code from the checkout"
         return [Finding(message, test.path, test.line) for test in tests]
@@ -142,6 +142,12 @@ def _is_test(case: Case, test: SpeltTest) -> bool:
     if not is_spelt_out(test.name):
         return case.is_in(test.path) or not case.is_placed
     return test.name == case.short_name or case.name.endswith(test.name)
+
+
+def _sources_of(case: Case, tests: Sequence[SpeltTest]) -> list[SpeltTest]:
+    """The tests that may be this case. One with no name stands only for the cases that no other names."""
+    possible = [test for test in tests if _is_test(case, test)]
+    return [test for test in possible if is_spelt_out(test.name)] or possible
 
 
 def _may_hide_every_failure(subject: Subject) -> bool:

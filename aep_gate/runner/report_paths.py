@@ -11,6 +11,7 @@ from aep_gate.verdict import Finding
 def relocate(result: Result, root: str, cwd: str = "") -> None:
     """`root` is the checkout that the report was made in, and `cwd` the folder of it that the step ran in."""
     paths = _Paths(root, cwd)
+    result.unbuilt = [paths.of_a_case(case).id for case in result.cases if result.unbuilt and case.id in result.unbuilt]
     result.cases = list(map(paths.of_a_case, result.cases))
     result.findings = list(map(paths.of_a_finding, result.findings))
     # A coverage report's names are resolved later, against the files of the tree.

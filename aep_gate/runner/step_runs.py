@@ -98,16 +98,22 @@ def run_step(
         words = expand(step.run, site.placeholders, trial.changed_tests)
         if report or trial.focus is not None:
             words = with_runner_options(words, folder, report, trial.focus)
+        call = runner_in(words) if any(form == "junit" for form, _ in outputs) else None
+        if call:
+            words = [*words[: call.first_option], *call.runner.beside_a_report(words[call.first_option :])]
         ending = site.start(words, folder, site.variables, seconds, progress, log=log)
         ending = _unless_it_is_missing(ending, words)
         run = Run(ending, command=for_a_person(step, trial.changed_tests))
         printed = _from_its_output(step, ending, _lines(log), folder, report)
+        for form, pattern in outputs:
+            now = _files_at(pattern, folder, site)
+            written = [path for path, stamp in now.items() if before[pattern].get(path) != stamp]
+            _read_output(run, form, pattern, written, site, was_there=bool(before[pattern]))
+            if call and form == "junit":
+                key = f"{form}:{pattern}"
+                run.reports[key] = call.runner.corrected(run.reports[key], _lines(log))
     if printed and step.evidence:
         run.reports[f"{PRINTED}:{step.evidence.kind}"] = printed
-    for form, pattern in outputs:
-        now = _files_at(pattern, folder, site)
-        written = [path for path, stamp in now.items() if before[pattern].get(path) != stamp]
-        _read_output(run, form, pattern, written, site, was_there=bool(before[pattern]))
     for result in run.reports.values():
         relocate(result, site.root, step.cwd)
     return run

@@ -137,6 +137,10 @@ class Test(unittest.TestCase):
 """
 
 
+def test_a_skipped_subtest_is_told_apart_in_the_steps_own_report(project):
+    project("gate.test-first").commit({"calc.py": CALC + DOUBLE, "tests/test_double.py": SUBTESTS}).check().passes()
+
+
 @pytest.mark.parametrize("command", ["pytest", "unittest discover -s tests"])
 def test_a_test_that_skips_one_subtest_is_a_proof(running, command):
     old = "import unittest\n\nclass Test(unittest.TestCase):\n    def test_nothing(self):\n        pass\n"

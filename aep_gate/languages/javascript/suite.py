@@ -101,7 +101,7 @@ def _direct(package: NodePackage, script: _Script) -> Tool | None:
     if position is None or not command.is_plain or (position and words[0] not in _METERS):
         return None
     name, meter = names[position], words[:position]
-    options = without(words[position + 1 :], flags=_DROPPED_FLAGS, valued=_DROPPED_VALUED)
+    options = _without_dropped_options(words[position + 1 :])
     if name == "node" and "--test" not in options:
         return _jest_under_node(package, command, options) if not meter else None
     # The gate narrows these two to the branch's test files, and they may run compiled copies of those.
@@ -118,6 +118,20 @@ def _direct(package: NodePackage, script: _Script) -> Tool | None:
         narrowed = (*program, *_without_files(options), CHANGED_TESTS)
         return tool._replace(narrowed=with_variables(command.variables, narrowed))
     return tool
+
+
+def _without_dropped_options(words: Sequence[str]) -> list[str]:
+    """Drops each option with all of its values. jest's `--reporters` takes a list, and a flag may take `false`."""
+    kept: list[str] = []
+    dropped = ""
+    for word in words:
+        is_a_value = word in ("true", "false") or (dropped == "--reporters" and not word.startswith("-"))
+        if dropped and is_a_value:
+            continue
+        dropped = word if word == "--reporters" or re.fullmatch(_DROPPED_FLAGS, word) else ""
+        if not dropped:
+            kept.append(word)
+    return without(kept, flags=_DROPPED_FLAGS, valued=_DROPPED_VALUED)
 
 
 def _jest_under_node(package: NodePackage, command: Command, options: list[str]) -> Tool | None:

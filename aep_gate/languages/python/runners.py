@@ -23,14 +23,20 @@ class Pytest(TestRunner):
 
     def naming_tests(self, options: Words, report: str) -> Words:
         has_a_report = any(option.startswith(("--junitxml", "--junit-xml")) for option in options)
-        # `-r` lists the passes, and after them the failures and errors that pytest lists by default.
-        return options if has_a_report else before_separator(options, [f"--junitxml={report}", "-rpfE"])
+        return options if has_a_report else self.beside_a_report(before_separator(options, [f"--junitxml={report}"]))
 
     def read(self, printed: Iterable[str], report: str) -> "Result | None":
+        result = read_junit_if_written(report)
+        return self.corrected(result, printed) if result else None
+
+    def beside_a_report(self, options: Words) -> Words:
+        """`-r` lists the passes, and after them the failures and errors that pytest lists by default."""
+        return before_separator(options, ["-rpfE"])
+
+    def corrected(self, report: "Result", printed: Iterable[str]) -> "Result":
         from aep_gate.formats.pytest_output import with_listed_passes
 
-        result = read_junit_if_written(report)
-        return with_listed_passes(result, printed) if result else None
+        return with_listed_passes(report, printed)
 
     def narrowed(self, options: Words, focus: Focus, read_file: Callable[[str], str]) -> Words:
         settings = "\n".join(map(read_file, _SETTINGS))
