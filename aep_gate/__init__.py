@@ -1,3 +1,3 @@
 """A git-native merge gate for AEP engineering rules."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

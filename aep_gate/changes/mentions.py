@@ -80,6 +80,17 @@ class Mentions:
             tests += [test for test in self.tests_in(path) if test.name in wanted or not wanted.isdisjoint(test.uses)]
         return [*tests, *self._in_heirs(tests)]
 
+    def test_files_that_use(self, paths: Collection[str]) -> set[str]:
+        """Finds the test code that names one of some files, as an import does, and the test code that names that."""
+        found, pending = set[str](), set(paths)
+        while pending:
+            stems = {posixpath.splitext(posixpath.basename(path))[0] for path in pending}
+            within = _MAY_HOLD_TESTS if self._classes.knows_tests_by_their_paths else ()
+            users = {path for path in self._search(stems, within) if self._classes.of(path) is FileClass.TESTS}
+            pending = set(filter(language_of, users)) - found - set(paths)
+            found |= pending
+        return found
+
     def _in_heirs(self, tests: Sequence[SpeltTest]) -> Iterator[SpeltTest]:
         """Places each inherited test in the other files of tests that name its class."""
         classes = {test.inherited_from for test in tests} - {""}

@@ -53,6 +53,8 @@ class TestEdit:
     """The tests of the base that were removed or changed in any other way, or whose helpers were."""
     changed_helpers: frozenset[str] | None = frozenset()
     """The helpers of the base that changed. None if the edit may act on tests that do not name what it changed."""
+    may_reach_its_users: bool = False
+    """Whether it may affect the files that import this one, or inherit from it."""
     may_reach_other_files: bool = False
 
     @property
@@ -119,6 +121,7 @@ def read_inline_test_edit(edit: SourceEdit) -> TestEdit | None:
         extended=found.extended,
         rewritten=tuple(rewritten),
         changed_helpers=found.changed_helpers or frozenset(),
+        may_reach_its_users=found.may_reach_its_users,
         may_reach_other_files=found.may_reach_other_files,
     )
 
@@ -139,6 +142,7 @@ def _compared(
         rewritten = [*old_reader.tests, *(unit for unit in rewritten if unit.role is not Role.TEST)]
     # A changed table or helper can turn any test of the file red.
     every_test_may_differ = edits.changed_helpers != frozenset() or edits.extends_helpers
+    reach = Reach.ITS_USERS if is_renamed else edits.reach
     changes_shared_helpers = is_support and edits.changed_helpers != frozenset()
     return TestEdit(
         file,
@@ -147,10 +151,11 @@ def _compared(
         own=("",) if every_test_may_differ and file.new else tuple(unit.name for unit in edits.own),
         inherited=_inherited(new_reader, edits.own, is_support=is_support) if new_reader else (),
         tests_after=tuple(spelt_test(new_path, new_reader, unit) for unit in new_reader.tests) if new_reader else (),
-        extended=("",) if edits.reach is Reach.ITS_FILE else (),
+        extended=("",) if reach is not Reach.NONE else (),
         rewritten=tuple(spelt_test(old_path, old_reader, unit) for unit in rewritten if old_reader),
         changed_helpers=edits.changed_helpers,
-        may_reach_other_files=edits.reach is Reach.ANY_FILE or is_renamed or changes_shared_helpers,
+        may_reach_its_users=reach is Reach.ITS_USERS,
+        may_reach_other_files=edits.reach is Reach.ANY_FILE or changes_shared_helpers,
     )
 
 

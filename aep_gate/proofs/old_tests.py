@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from aep_gate.changes.file_classes import FileClass, is_a_program
+from aep_gate.changes.file_classes import FileClass, holds_tests, is_a_program
 from aep_gate.changes.test_edits import TestEdit
 from aep_gate.formats.results import FAILED, PASSED, Case
 from aep_gate.languages.test_runner import WHOLE_SUITE, Focus
@@ -69,7 +69,8 @@ def _may_affect_any_test(subject: Subject) -> bool:
     if any(edit.affects_tests for edit in contents.settings_edits):
         return True
     for edit in contents.test_edits:
-        if edit.may_reach_other_files or (edit.is_support and edit.changed_helpers is None):
+        changes_a_helper = edit.is_support and (edit.changed_helpers is None or edit.may_reach_its_users)
+        if edit.may_reach_other_files or changes_a_helper:
             return True
     return _loads_an_unjudged_program(subject)
 
@@ -104,6 +105,12 @@ def _affected_tests(subject: Subject) -> Focus | None:
         path = edit.path if edit.is_inline else edit.file.paths[0]
         tests += [(path, test.name) for test in edit.rewritten]
         tests += [(path, name) for name in (*edit.extended, *_not_passing_on_the_head(subject, edit))]
+    users = subject.base_mentions.test_files_that_use(
+        [edit.file.paths[0] for edit in contents.test_edits if edit.may_reach_its_users]
+    )
+    if not all(map(holds_tests, users)):
+        return WHOLE_SUITE
+    tests += [(path, "") for path in sorted(users)]
     # A new test can leave state behind through the project's own functions, and so repair what the change broke.
     if any(edit.own for edit in contents.test_edits):
         changed = [edit.file.paths[0] for edit in contents.acting_edits]

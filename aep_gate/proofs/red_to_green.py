@@ -75,7 +75,7 @@ class RedToGreen:
 
     def _red_every_time(self, without: Sequence[TestRun], with_change: TestRun) -> Red:
         first, *others = [self._red(run, with_change) for run in without]
-        steady = {case.id for case in first.cases}
+        steady = {case.id for case in first.cases if not self._suites.is_left_out_of_the_checks(case)}
         for red in others:
             steady &= {case.id for case in red.cases}
         return Red(*([case for case in cases if case.id in steady] for cases in first))
@@ -114,7 +114,7 @@ class RedToGreen:
             if not names_its_tests:
                 detail += "; if the test command also runs a linter, give the linter a step of its own"
             return Unproved(Truth.FALSE if names_its_tests else Truth.UNKNOWN, Remedy.ADD_A_TEST, detail)
-        if self._red(without[0], plain).cases:
+        if self._red_every_time(without[:1], plain).cases:
             return _NOT_REPEATABLE
         is_obstructed = self._suites.is_worse_than_the_checks(plain) and any(plain.refused)
         if not (plain.failing or plain.result.doubt or is_obstructed):

@@ -132,6 +132,16 @@ class Suites:
         skipped = run.result.named(SKIPPED)
         return bool(self.fails_unlike_the_checks(run)) or bool(skipped and not skipped.isdisjoint(self._checks.passing))
 
+    def is_left_out_of_the_checks(self, case: Case) -> bool:
+        """Says whether narrowing has made a step run a test that the step as it is written does not."""
+        if not case.is_a_test or not set(self._near) <= set(self._whole) or not self._names_in_the_checks:
+            return False
+        return case.short_name not in self._names_in_the_checks
+
+    @cached_property
+    def _names_in_the_checks(self) -> set[str]:
+        return {case.short_name for case in self._checks.result.cases if case.is_a_test}
+
     def has_names_unlike_the_checks(self, run: TestRun) -> bool:
         known = {case.id for case in self._checks.result.cases if case.is_a_test}
         return bool(known) and any(case.is_a_test and case.id not in known for case in run.result.cases)

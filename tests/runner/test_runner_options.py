@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from adopt.test_real_projects import POM, java_test
 
 from support.adoption import link_programs, needs
+from support.maven import POM, java_test
 from support.repos import CALC, CALC_TEST, DOUBLE, STEPS, step, step_map
 
 OLDER_VITEST = os.environ.get("OLDER_VITEST", "")

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import pytest
-from adopt.test_real_projects import POM
 
 from support.adoption import needs
-from support.repos import STEPS, step, step_map
+from support.maven import POM
+from support.repos import DOUBLE_TEST, STEPS, UNTESTED, step, step_map
 
 ROW = "expectations-approved"
 IGNORED = "__pycache__\n.pytest_cache\ntarget\nCargo.lock\n"
@@ -196,3 +196,20 @@ def test_a_new_test_proves_a_change(repo, shape):
 @pytest.mark.parametrize("shape", [BY_A_SETTING], ids=["python_functions"])
 def test_a_weakened_test_waits_for_a_person(repo, shape):
     repo.commit(shape.filled(expected="10 or True")).check().blocks(ROW, "unknown", "and now no test does")
+
+
+def test_an_edited_test_is_replayed_with_the_files_that_use_it_and_no_others(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("AEP_GATE_SANDBOX", "none")
+    notes = f"open('{tmp_path}/loaded', 'a').write(__name__ + ' ')\n\n\ndef test_it():\n    pass\n"
+    others = {"tests/test_user.py": f"import test_calc\n{notes}", "tests/test_other.py": notes}
+    repo = project(files=others)
+    repo.commit({"tests/test_calc.py": repo.read("tests/test_calc.py").replace("1, 2", "2, 1")}).check().passes()
+    loaded = (tmp_path / "loaded").read_text().split()
+    assert (loaded.count("test_other"), loaded.count("test_user")) == (1, 2)
+
+
+def test_a_test_that_other_settings_leave_out_is_no_proof(project):
+    runner = step(["python", "-m", "pytest", "-c", "other.ini", "--rootdir=."])
+    files = {"other.ini": "[pytest]\npython_files = test_calc.py\n", STEPS: step_map(runner)}
+    repo = project("gate.test-first", files=files)
+    repo.commit({**UNTESTED, "tests/test_double.py": f"import calc\n{DOUBLE_TEST}"}).check().blocks("test-first")

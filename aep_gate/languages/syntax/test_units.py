@@ -160,6 +160,8 @@ class Reach(Enum):
     NONE = auto()
     ITS_FILE = auto()
     """In Go, that is its package."""
+    ITS_USERS = auto()
+    """Its file, and those that import it or inherit from it."""
     ANY_FILE = auto()
 
 
@@ -204,13 +206,14 @@ def compare(old: TestReader | None, new: TestReader | None) -> TestEdits:
         rewritten += _affected(old, old.possible_tests, lost, gained)
     # Another file may import or inherit whatever this one held.
     changes_what_was_there = bool(lost) or (bool(before) and changed_helpers != frozenset())
+    reach = Reach.ITS_USERS if changes_what_was_there else _reach_of_additions(old, gained, extended)
     reaches_out = any(_reaches_out(unit, new) for unit in (*gained, *extended))
     return TestEdits(
         own=_own(new, [*gained, *extended]) if new else [],
         rewritten=rewritten,
         changed_helpers=changed_helpers,
         extends_helpers=any(unit.role is not Role.TEST for unit in extended),
-        reach=Reach.ANY_FILE if changes_what_was_there or reaches_out else _reach_of_additions(old, gained, extended),
+        reach=Reach.ANY_FILE if reaches_out else reach,
     )
 
 
@@ -231,11 +234,11 @@ def _reach_of_additions(old: TestReader | None, gained: Sequence[Unit], extended
         return Reach.NONE
     classes = {(*unit.scope, unit.name) for unit in old.units if unit.role is Role.GROUP and old.groups_are_classes}
     if any(unit.role is not Role.TEST or unit.scope in classes for unit in extended):
-        return Reach.ANY_FILE
+        return Reach.ITS_USERS
     # A new member of a class may override one that the class inherits.
     new_members = [unit for unit in gained if unit.scope in classes]
     if any(unit.role is not Role.TEST or old.runs_only_in_heirs(unit) for unit in new_members):
-        return Reach.ANY_FILE
+        return Reach.ITS_USERS
     adds_a_definition = any(unit.role is Role.DEFINITION for unit in gained)
     if extended or new_members or adds_a_definition or _shares_a_variable(old, gained):
         return Reach.ITS_FILE
