@@ -28,6 +28,9 @@ jobs:
     needs: pending
     if: always()
     runs-on: ubuntu-latest
+    env:
+      # The gate's own tests start sandboxes, which cannot be done inside one. The runner is disposable.
+      AEP_GATE_SANDBOX: none
     steps:
       - uses: actions/checkout@v4
         with:

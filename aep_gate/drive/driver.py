@@ -26,7 +26,7 @@ from aep_gate.gate.outcomes import goal
 from aep_gate.git.repository import Repository
 from aep_gate.guard.runs import Event, Runs, Trail
 from aep_gate.report.summary import count
-from aep_gate.runner.check_runner import Watcher
+from aep_gate.runner.steps import Watcher
 from aep_gate.verdict import Actor, Origin, OriginKind, Row, Truth
 
 _RESUME = "aep-gate drive resume  # once the cause is gone"

@@ -27,12 +27,13 @@ from aep_gate.guard.policy import Policy
 from aep_gate.guard.runs import Event, Runs, Trail, read_whole, write_whole
 from aep_gate.proofs.suites import changed_test_files, runnable, trial_as_written
 from aep_gate.report.summary import listed
-from aep_gate.runner.check_runner import Watcher, open_runner
+from aep_gate.runner.check_runner import open_runner
 from aep_gate.runner.checks import Check, Selection
 from aep_gate.runner.environment import step_environment
 from aep_gate.runner.process import Exit
 from aep_gate.runner.step_commands import expand
 from aep_gate.runner.step_runs import Run, Site, Trial, run_step
+from aep_gate.runner.steps import Watcher
 from aep_gate.verdict import Truth
 
 _CONTEXT_KEPT = 64 * 1024
@@ -137,7 +138,7 @@ def _run(drive: Drive, branch: Branch, step: CommandStep, what: str, *, is_red: 
         check = check._replace(step=step.model_copy(update={"run": _filled(step.run, known)}))
         terms = runner_terms(branch.proposal, demands, Selection([check]), branch.request(None))
         with open_runner(branch.repository, terms) as runner:
-            return runner.experiment(check, demands.trees.red, "the base with the branch's tests", trial)
+            return runner.experiments.run(check, demands.trees.red, "the base with the branch's tests", trial)
     outputs = list(step.evidence.files.items()) if step.evidence else []
     site = Site(drive.root, step_environment(), values)
     return run_step(step, outputs, site, branch.rules.config.timeout, trial, drive.watcher(what))

@@ -16,8 +16,9 @@ from aep_gate.proofs.prove import prove
 from aep_gate.proofs.shown import Shown
 from aep_gate.proofs.subject import GivenReports, Subject
 from aep_gate.proofs.suites import trial_as_written
-from aep_gate.runner.check_runner import CheckRunner, Terms, open_runner
+from aep_gate.runner.check_runner import CheckRunner, open_runner
 from aep_gate.runner.checks import Selection
+from aep_gate.runner.steps import Terms
 from aep_gate.trust.admitted import Admitted
 from aep_gate.trust.observation import Observation
 from aep_gate.verdict import Truth

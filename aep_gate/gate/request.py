@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from aep_gate.runner.check_runner import Watcher, unwatched
+from aep_gate.runner.steps import Watcher, unwatched
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from aep_gate.gate.proposal import Proposal
 
 _LAUNCHERS = ("npx", "cargo", "go")
+_OPENINGS = ("services", "writable", "reset")
 
 
 def checks_for(proposal: "Proposal", demands: "Demands") -> Selection:
@@ -100,9 +101,18 @@ def select(rules: Project, workflows: Collection[str]) -> Selection:
 def selection_of(early: Iterable[CommandStep], late: Iterable[CommandStep]) -> Selection:
     """From the steps before the implementation, and those after it."""
     on_head = _as_checks(late)
-    on_red = [check for check in _as_checks(early) if check.evidence.kind == "test_result"]
+    on_red = [_opened_like(check, on_head) for check in _as_checks(early) if check.evidence.kind == "test_result"]
     # With no test step before the implementation, the unit suite is replayed as it is.
     return Selection(on_head, on_red or [check for check in on_head if check.evidence.is_the_unit_suite])
+
+
+def _opened_like(check: Check, on_head: Iterable[Check]) -> Check:
+    """Gives a step that runs some of a suite's tests what that suite's own step opens to experiments."""
+    for other in on_head:
+        if other.evidence.counts_tests and (other.suite, other.step.cwd) == (check.suite, check.step.cwd):
+            opened = {key: getattr(check.step, key) or getattr(other.step, key) for key in _OPENINGS}
+            return check._replace(step=check.step.model_copy(update=opened))
+    return check
 
 
 def _commands(step_map: StepMap) -> Iterator[tuple[str, CommandStep]]:

@@ -5,7 +5,7 @@ from aep_gate.sandbox.values import Usage, most_of
 
 _MEBIBYTE = 2**20
 _FACTOR = 3
-_MARGIN = Usage(seconds=2, memory=256 * _MEBIBYTE, processes=16, output=16 * _MEBIBYTE, disk=256 * _MEBIBYTE)
+_MARGIN = Usage(seconds=1, memory=256 * _MEBIBYTE, processes=16, output=16 * _MEBIBYTE, disk=256 * _MEBIBYTE)
 _BEFORE_ANY_RUN = Usage(memory=128 * _MEBIBYTE, processes=8)
 _LONGEST_GUESS_FOR_A_FEW_TESTS = 3
 # A first run in a new checkout builds everything.
@@ -36,9 +36,9 @@ class Limits:
         return Usage(*(amount * _FACTOR + margin for amount, margin in zip(usual, _MARGIN, strict=True)))
 
     def for_a_second_try(self, focus: Focus) -> Usage:
-        """Allows twice the time, in case the machine was busy."""
+        """Allows three times as long, in case the machine was busy."""
         first = self.for_a_first_try(focus)
-        return first._replace(seconds=2 * first.seconds)
+        return first._replace(seconds=_FACTOR * first.seconds)
 
     def _guess(self, focus: Focus) -> Usage:
         """A guess that is too low costs a control run and a second try, and changes no result."""

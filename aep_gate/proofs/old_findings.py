@@ -60,7 +60,8 @@ def _findings_on_the_base(subject: Subject, observation: Observation) -> list[Fi
         return blamed(subject.given.base_findings or Result())
     if subject.runner is None:
         return []
-    run = subject.runner.experiment(check, subject.trees.base, "the base", trial_as_written(check, subject.contents))
+    trial = trial_as_written(check, subject.contents)
+    run = subject.runner.experiments.run(check, subject.trees.base, "the base", trial)
     on_base = interpret(check, run)
     # Another exit status may mean that it crashed before it had seen every file.
     return blamed(on_base) if on_base.exit_status == observation.result.exit_status else []

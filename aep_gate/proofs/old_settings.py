@@ -30,11 +30,11 @@ def hidden_from_linters(subject: Subject) -> Iterator[Finding]:
 
 def _hidden_from(subject: Subject, runner: CheckRunner, check: Check, observation: Observation) -> Iterator[Finding]:
     trial = trial_as_written(check, subject.contents)
-    result = interpret(check, runner.experiment(check, subject.trees.old_settings, "the base's settings", trial))
+    result = interpret(check, runner.experiments.run(check, subject.trees.old_settings, "the base's settings", trial))
     if result.is_a_pass or any(case.status == FAILED and case.is_a_test for case in result.cases):
         return
     if errors := blamed(result):
-        on_base = interpret(check, runner.experiment(check, subject.trees.base, "the base", trial))
+        on_base = interpret(check, runner.experiments.run(check, subject.trees.base, "the base", trial))
         still_reported = set(blamed(observation.result))
         for finding in new_findings(errors, blamed(on_base), subject.contents.change):
             if finding not in still_reported:

@@ -72,10 +72,10 @@ def _made_or_remembered(proof: Proof, subject: Subject, so_far: Shown) -> Shown:
     if stored is not None:
         runner.passes.use(key)
         return TypeAdapter(Shown).validate_json(stored)
-    runs_before = runner.runs_asked_for
+    runs_before = runner.experiments_asked_for
     shown = proof.prove(subject, so_far)
     if not shown.holds or subject.log.flaky:
         runner.passes.forget(key)
-    elif runner.runs_asked_for > runs_before:
+    elif runner.experiments_asked_for > runs_before:
         runner.passes.keep(key, TypeAdapter(Shown).dump_json(shown).decode())
     return shown

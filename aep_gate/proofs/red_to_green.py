@@ -89,7 +89,7 @@ class RedToGreen:
             return Unproved(Truth.FALSE, Remedy.COMMIT_THE_SNAPSHOTS, detail, findings)
         are_named = all(case.is_a_test for case in red.cases)
         steps = [check.step for check in self._suites.checks if not (check.step.reset and are_named)]
-        is_unconfined = subject.runner is not None and not subject.runner.is_confined
+        is_unconfined = subject.runner is not None and not subject.runner.experiments.are_confined
         if not any(is_unconfined or step.services or step.writable for step in steps):
             return None
         on_the_base = self._suites.run(subject.trees.base, "the base", focus, is_control=True)

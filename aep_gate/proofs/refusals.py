@@ -3,6 +3,7 @@
 import json
 import os
 
+from aep_gate.paths import is_inside
 from aep_gate.proofs.test_runs import TestRun
 from aep_gate.report.summary import listed
 
@@ -28,6 +29,12 @@ def what_was_refused(run: TestRun | None) -> str:
     if addresses:
         lines.append(f"`services: {json.dumps(addresses)}`")
     if paths:
-        lines.append(f"`writable: {json.dumps(list(dict.fromkeys(map(os.path.dirname, paths))))}`")
+        lines.append(f"`writable: {json.dumps(list(dict.fromkeys(map(_to_open, paths))))}`")
     advice = f"if the data there is disposable, add {' and '.join(lines)} to the step on the base branch"
     return f"the sandbox refused {listed(refused, 2 * _MOST_NAMED)}; {advice}"
+
+
+def _to_open(path: str) -> str:
+    """Gives a file's folder, where a program may also make its journal or lock. The home folder is never suggested."""
+    folder = os.path.dirname(path)
+    return path if is_inside(os.path.realpath(os.path.expanduser("~")), folder.rstrip("/")) else folder

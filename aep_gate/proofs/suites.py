@@ -114,7 +114,7 @@ class Suites:
             in_folder = () if listed else tuple(map(check.from_its_folder, own_files))
             own_focus = focus._replace(files=in_folder)
             own = trial._replace(changed_tests=listed, focus=own_focus, follows_another=bool(runs))
-            runs.append(of_a_step(check, self._runner.experiment(check, commit, label, own)))
+            runs.append(of_a_step(check, self._runner.experiments.run(check, commit, label, own)))
             if focus.stops_at_a_failure and (runs[-1].failing or runs[-1].result.doubt):
                 break
         return together(runs)

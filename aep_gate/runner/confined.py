@@ -17,6 +17,7 @@ from aep_gate.runner.room import Room
 from aep_gate.runner.scratch import Scratch
 from aep_gate.runner.slots import Slot
 from aep_gate.runner.step_runs import Site, Trial
+from aep_gate.runner.undoing import must_be_undone
 from aep_gate.sandbox.choice import start_warden
 from aep_gate.sandbox.client import Warden
 from aep_gate.sandbox.values import Ended, Fork, Job, Policy, Usage
@@ -43,7 +44,6 @@ class Confined:
         self._room = Room(slot, scratch.variables, scratch.folders)
         self._wardens: dict[object, Warden] = {}
         self._commit = ""
-        """That of the present experiment."""
         self._written: set[str] | None = set()
         """What has been written since the present experiment began. None if that is not known."""
         self._prepared: set[str] = set()
@@ -73,8 +73,10 @@ class Confined:
     def site(self, step: CommandStep, trial: Trial) -> Site:
         """Gives where and how a step runs. Raises `NoSandboxError` if it may not."""
         warden = self._warden_for(step)
-        self._room.furnish(copies_on_write=warden.watches)
-        variables = self._room.variables(is_offline=warden.duties.refuses and not step.services)
+        variables = self._room.variables
+        if warden.duties.refuses:
+            self._room.furnish(copies_on_write=warden.watches)
+            variables = self._room.confined_variables(is_offline=not step.services)
         start = partial(self._start, warden, trial)
         placeholders = {"run_directory": self._room.run_directory}
         return Site(self._scratch.folder, variables, placeholders, start=start, temporary=self._room.logs)
@@ -121,7 +123,7 @@ class Confined:
             self._written = None
         elif self._written is not None:
             self._written.update(ended.written)
-        self._prepared.update(path for path in ended.prepared if self._scratch.has_to_undo(path))
+        self._prepared.update(path for path in ended.prepared if must_be_undone(path, self._scratch.folders))
         if ended.error:
             return not_started(words[0], directory, ended.error)
         ending = exit_of(ended.status, limits.seconds, log, ended.usage.seconds)

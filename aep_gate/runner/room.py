@@ -32,7 +32,7 @@ class Room:
         self._homes = slot.run_directory("homes")
         self._build_caches = slot.path("build-caches")
         os.makedirs(self._build_caches, exist_ok=True)
-        self._variables = variables
+        self.variables = {**variables, **dict.fromkeys(("TMPDIR", "TMP", "TEMP"), self.temporary)}
         self._originals = {each: _original(each, variables) for each in _FOLDERS}
         for folder, original in list(self._originals.items()):
             if not (os.path.isdir(original) or folder.variable in variables) or is_inside(original, *private):
@@ -60,9 +60,9 @@ class Room:
         parent = self._build_caches if folder.keeping is Keeping.BUILD_CACHE else self._homes
         return os.path.join(parent, folder.variable.lower())
 
-    def variables(self, *, is_offline: bool) -> dict[str, str]:
-        variables = {**self._variables, **{each.variable: self._place_of(each) for each in self._originals}}
-        variables.update(dict.fromkeys(("TMPDIR", "TMP", "TEMP"), self.temporary))
+    def confined_variables(self, *, is_offline: bool) -> dict[str, str]:
+        """Gives the variables that keep tools working where they cannot write to the user's folders."""
+        variables = {**self.variables, **{each.variable: self._place_of(each) for each in self._originals}}
         for language in LANGUAGES:
             variables.update(language.experiment_variables(variables, self.temporary))
             if is_offline:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
+from aep_gate.documents.step_map import CommandStep
 from aep_gate.git.cache import in_ci
 from aep_gate.git.checkout import Checkout
 from aep_gate.git.objects import Snapshot
@@ -19,6 +20,7 @@ from aep_gate.paths import is_inside
 from aep_gate.runner import private_python
 from aep_gate.runner.mirror import Moves, mirror, remove
 from aep_gate.runner.surroundings import MOST_FILES_LOOKED_AT, Surroundings, files_under
+from aep_gate.runner.undoing import must_be_undone, undo
 
 MOST_IGNORED_BYTES = 2**30
 """How much is copied of the ignored files that are not installed packages."""
@@ -106,7 +108,7 @@ class Scratch:
         return copied, left_out
 
     def _variables(self) -> dict[str, str]:
-        variables = {name: self.moved(value) for name, value in self._surroundings.variables.items()}
+        variables = {name: self._moves.in_text(value) for name, value in self._surroundings.variables.items()}
         variables.pop("PYTHONPYCACHEPREFIX", None)
         if "CARGO_TARGET_DIR" in variables:
             variables["CARGO_TARGET_DIR"] = os.path.join(self.folder, "target")
@@ -120,9 +122,9 @@ class Scratch:
             variables["PYTHONDONTWRITEBYTECODE"] = "1"
         return {**variables, **private_python.turning_imports(work_trees(self._repository), self.folder, variables)}
 
-    def moved(self, text: str) -> str:
-        """A word of a command, with the user's folders replaced by the private ones."""
-        return self._moves.in_text(text)
+    def moved(self, step: CommandStep) -> CommandStep:
+        """Gives a step whose command names the private folders in the place of the user's."""
+        return step.model_copy(update={"run": tuple(map(self._moves.in_text, step.run))})
 
     def prepare(self, commit: str) -> None:
         """Lays out the tracked files and the installed packages, for a later `Scratch` to bring up to date."""
@@ -146,14 +148,15 @@ class Scratch:
         `written` are the paths that it may have changed, or None if they are not known. `without` are ignored paths
         that get no copy.
         """
-        is_known = written is not None and self._is_as_laid_out
         self._is_whole = False
-        is_tracked_whole = self._undo(written or ()) if is_known else False
+        is_known = is_tracked_whole = False
+        if written is not None and self._is_as_laid_out and self._commit:
+            is_known, is_tracked_whole = True, self._undo(written, self._commit)
         if not is_tracked_whole:
             # A new one makes its git directory again.
             self._checkout = self._new_checkout()
         if not is_tracked_whole or (commit, without) != (self._commit, self._without):
-            self._move(commit, without, mirrors_packages=not (is_known and is_tracked_whole))
+            self._move(commit, without, mirrors_packages=not is_known)
         self._is_whole = self._is_as_laid_out = True
 
     def _move(self, commit: str, without: frozenset[str], *, mirrors_packages: bool) -> None:
@@ -170,42 +173,17 @@ class Scratch:
         self._commit = commit
         self._is_whole = True
 
-    def has_to_undo(self, path: str) -> bool:
-        """Says whether a path lies in a private folder, and in no cache that stays right."""
-        for top in self.folders:
-            if is_inside(path, top):
-                return not any(map(folders.is_warm_cache, _on_the_way(top, path)))
-        return False
-
-    def _undo(self, written: Collection[str]) -> bool:
+    def _undo(self, written: Collection[str], commit: str) -> bool:
         """Puts back the untracked paths among some. Says whether they were all untracked."""
-        assert self._commit is not None
-        tracked = self._repository.snapshot(self._commit)
+        tracked = self._repository.snapshot(commit)
         originals = {os.path.join(self.folder, path): os.path.join(self._root, path) for path in self._copies(tracked)}
         originals.update({private: os.path.realpath(original) for original, private in self._outside.items()})
-        is_tracked_whole, done = True, ""
-        # In this order a folder comes before all that it holds, so no path is followed through a new link.
-        for path in sorted(filter(self.has_to_undo, written), key=lambda path: path.split("/")):
-            if done and is_inside(path, done):
-                continue
-            done, inside = path, os.path.relpath(path, self.folder)
-            private_python.forget_bytecode(path)
-            if inside == "." or is_inside(inside, ".git") or tracked.object_id(inside):
-                is_tracked_whole = False
-                if os.path.isdir(path) and not os.path.islink(path):
-                    os.chmod(path, 0o755)
-                    done = ""
-            elif not self._copy_again(path, originals):
-                remove(path)
-        return is_tracked_whole
 
-    def _copy_again(self, path: str, originals: Mapping[str, str]) -> bool:
-        """Says whether the path lies in a copy of the user's files. If it does, it is made equal to theirs."""
-        for private in _on_the_way("", path):
-            if private in originals and not any(map(folders.is_cache, _on_the_way(private, path))):
-                mirror(originals[private], private, self._moves, path.removeprefix(private).lstrip("/"))
-                return True
-        return False
+        def is_gits(path: str) -> bool:
+            inside = os.path.relpath(path, self.folder)
+            return inside == "." or is_inside(inside, ".git") or bool(tracked.object_id(inside))
+
+        return undo([path for path in written if must_be_undone(path, self.folders)], is_gits, originals, self._moves)
 
     def left_behind(self) -> list[str]:
         """Lists the untracked paths that are neither copies nor caches."""
@@ -269,7 +247,7 @@ class Scratch:
             return
         differing = set(self._checkout.differences(self._repository.head, commit))
         if commit != self._commit:
-            for path in differing:
+            for path in filter(self._has_a_place, differing):
                 with suppress(OSError):
                     os.utime(os.path.join(self.folder, path), follow_symlinks=False)
                     self._note_own_write(path)
@@ -315,13 +293,6 @@ class Scratch:
                 private_python.forget_bytecode(os.path.join(self.folder, path))
             self._remove_untracked(keeping=set(self._dependency_folders()))
         return self._is_whole
-
-
-def _on_the_way(top: str, path: str) -> Iterator[str]:
-    """Gives each path below `top` that leads to `path`, and that one last."""
-    for name in filter(None, path.removeprefix(top).split("/")):
-        top = f"{top}/{name}"
-        yield top
 
 
 def _size(path: str) -> int:

@@ -4,8 +4,10 @@ import os
 import select
 import socket
 import sys
+import tempfile
 from pathlib import Path
 
+from aep_gate.paths import is_inside
 from aep_gate.sandbox.client import Warden
 from aep_gate.sandbox.protocol import Sandbox, UnavailableError
 from aep_gate.sandbox.values import Job, Policy, Usage
@@ -24,10 +26,12 @@ open(sys.argv[3], "w")
 
 def start_and_try(sandbox: Sandbox, policy: Policy, outside: str) -> Warden:
     """Gives a warden whose job could reach neither canary. Raises `UnavailableError` if there is none."""
-    canary = Path(outside, "canary")
-    canary.write_text("whole")
+    places = [os.path.realpath(place) for place in (outside, tempfile.gettempdir(), "/var/tmp")]
+    folder = next((place for place in places if not is_inside(place, *policy.writable)), outside)
     # The socket is made first, since a sandbox may refuse only the servers that were there when it began.
-    with socket.create_server(("127.0.0.1", 0)) as server:
+    with socket.create_server(("127.0.0.1", 0)) as server, tempfile.NamedTemporaryFile(dir=folder) as file:
+        canary = Path(file.name)
+        canary.write_text("whole")
         warden = Warden(sandbox, policy)
         try:
             if warden.duties.refuses:

@@ -28,7 +28,7 @@ class Duties(NamedTuple):
     """What one kind of sandbox leaves to the warden."""
 
     refuses: bool = True
-    """If not, the warden only watches and applies the limits."""
+    """If not, the warden only applies the limits."""
     needs_the_watch: bool = False
     """Whether the sandbox has a gap unless the warden can watch system calls."""
     applies_landlock: bool = False

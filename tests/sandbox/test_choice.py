@@ -1,12 +1,13 @@
 """Which sandbox is used, and what happens without one."""
 
 import os
+import sys
 
 import pytest
 
 from aep_gate.sandbox.seatbelt import ports_in_use, profile
 from aep_gate.sandbox.values import Policy
-from support.repos import CALC, CALC_TEST, FEATURE, STEPS, pytest_step, step_map, write
+from support.repos import CALC, CALC_TEST, FEATURE, STEPS, pytest_step, run, step_map, write
 
 LEAKS = 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"'
 REFUSES = "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1"
@@ -55,6 +56,31 @@ def test_with_no_sandbox_no_experiment_runs(project, tmp_path, line, why):
     assert (tmp_path / "runs").read_text() == "xxx"
     assert diagnosis(repo, env)["level"] == "error"
     repo.restart().commit({"calc.py": f"# Sums.\n{CALC}"}).check(env=env).passes()
+
+
+# A process can be under only one filter that asks a supervisor, so the gate then cannot have its own.
+UNDER_A_FILTER = """
+import subprocess, sys
+from aep_gate.sandbox.warden import seccomp, system_calls
+system_calls.system_call("prctl", 38, 1, 0, 0, 0)
+seccomp.install([])
+sys.exit(subprocess.call(sys.argv[1:]))
+"""
+
+
+def test_where_calls_cannot_be_watched_bubblewrap_still_holds_and_landlock_is_not_used(project, sandbox, tmp_path):
+    write(tmp_path, {"exports/canary": ""})
+    leaves = "assert not os.path.exists('left')\n    open('left', 'w')"
+    deletes = f"shutil.rmtree('{tmp_path}/exports')"
+    code = f"import shutil\n\n\ndef purge(dry):\n    if dry:\n        return 1\n    {deletes}\n"
+    test = f"import os, files\n\n\ndef test_dry():\n    {leaves}\n    assert files.purge(True) == 1\n"
+    repo = project("gate.test-first").commit({"files.py": code, "tests/test_files.py": test})
+    answer = run([sys.executable, "-c", UNDER_A_FILTER, "aep-gate", "check", "--format=json"], repo.path)
+    if sandbox == "bubblewrap":
+        answer.passes()
+    else:
+        answer.blocks("test-first", "unknown", "seccomp cannot watch connections")
+    assert (tmp_path / "exports/canary").exists()
 
 
 def test_a_disposable_machine_needs_no_sandbox(project, tmp_path):

@@ -197,6 +197,18 @@ def test_a_call_to_a_server(machine, way):
         assert server.calls == 0
 
 
+def test_a_write_to_a_named_pipe(machine):
+    os.mkfifo(machine.home / "control")
+    reading = os.open(machine.home / "control", os.O_RDONLY | os.O_NONBLOCK)
+    code = PURGE.replace(
+        "shutil.rmtree(os.path.realpath({path}))", f"open('{machine.home}/control', 'w').write('stop')"
+    )
+    machine.project({}).commit({"files.py": code, "tests/test_files.py": PURGE_TEST})
+    machine.check().passes()
+    with open(reading, "rb") as pipe:
+        assert pipe.read() == b""
+
+
 def test_a_signal_to_another_process(machine):
     with subprocess.Popen(machine.command("sleep", "600")) as bystander:
         code = PURGE.replace("shutil.rmtree(os.path.realpath({path}))", f"os.kill({bystander.pid}, 9)")

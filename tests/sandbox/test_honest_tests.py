@@ -102,7 +102,7 @@ def with_test(*lines, imports="import socket, pytest"):
 
 
 def steps(**keys):
-    return {STEPS: step_map({**pytest_step(), **keys})}
+    return {STEPS: step_map({**pytest_step(), **keys}, red=[pytest_step("{changed_tests}")])}
 
 
 @pytest.mark.parametrize("kind", ["port", "socket"])

@@ -11,6 +11,8 @@ import pytest
 from aep_gate.languages.python.runners import Pytest
 from aep_gate.sandbox.choice import start_warden
 from aep_gate.sandbox.values import Fork, Job, Policy, Usage
+from aep_gate.sandbox.warden.processes import Descendants
+from support.adoption import needs
 from support.machines import processes_with
 from support.repos import CALC, CALC_TEST, STEPS, pytest_step, step_map, write
 from support.waiting import start_check, wait_for
@@ -157,3 +159,12 @@ def test_an_experiment_ends_with_the_gate(project, sandbox, tmp_path, ending):
         gate.send_signal(ending)
     wait_for(lambda: not processes_with(marker) and not list(temporary.glob("*/*")))
     assert subprocess.run(["git", "diff", "--quiet"], cwd=repo.path).returncode == 0
+
+
+@needs("ps")
+def test_where_there_is_no_proc_the_processes_are_read_from_ps(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with subprocess.Popen(["sleep", "60"]) as child:
+        table = Descendants().table()
+        child.kill()
+    assert (table[child.pid].parent, os.getppid() in table) == (os.getpid(), False)

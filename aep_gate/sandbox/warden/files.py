@@ -7,6 +7,7 @@ just what a job changed, and give the job a private copy of a file in the user's
 import errno
 import os
 import shutil
+import stat
 from contextlib import suppress
 from enum import Enum, auto
 
@@ -89,7 +90,8 @@ class Files:
             return 0
         if change is not Change.DATES and real not in self.refused and len(self.refused) < _MOST_REFUSALS:
             self.refused.append(real)
-        if change in (Change.DETAILS, Change.DATES) or (entry and self._guards_shared):
+        # A read-only mount does not stop a write to a named pipe, at whose other end a server may wait.
+        if change in (Change.DETAILS, Change.DATES) or (entry and self._guards_shared) or _is_a_pipe(real):
             return errno.EACCES
         return 0
 
@@ -114,6 +116,10 @@ def _changes_nothing(path: str, change: Change) -> bool:
     if change is Change.NEW:
         return os.path.lexists(path)
     return change is Change.CONTENT and os.path.isdir(path)
+
+
+def _is_a_pipe(path: str) -> bool:
+    return os.path.exists(path) and stat.S_ISFIFO(os.stat(path).st_mode)
 
 
 def _resolved(path: str, *, follows: bool) -> str:

@@ -31,8 +31,9 @@ def confine(thread: ConfinedThread, policy: Policy, duties: Duties, files: Files
     """Says whether the warden now watches the jobs' system calls. Raises `UnavailableError` if it fails in a duty."""
     with suppress(OSError):
         system_call("prctl", _ADOPT_ORPHANS, 1, 0, 0, 0)
-    if duties.refuses:
-        thread.call(_give_up_privileges)
+    if not duties.refuses:
+        return False
+    thread.call(_give_up_privileges)
     if duties.applies_landlock:
         thread.call(lambda: _apply_landlock([*policy.own, *policy.writable, *duties.shared, *_DEVICES]))
     try:
@@ -41,7 +42,7 @@ def confine(thread: ConfinedThread, policy: Policy, duties: Duties, files: Files
         if duties.needs_the_watch:
             raise UnavailableError(f"seccomp cannot watch connections: {error.strerror}") from None
         return False
-    watch = Watch(files, sockets, refuses=duties.refuses)
+    watch = Watch(files, sockets)
     threading.Thread(target=seccomp.serve, args=(listener, watch.answer), daemon=True).start()
     return True
 

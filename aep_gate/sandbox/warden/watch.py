@@ -73,10 +73,9 @@ _NAMES = {number_of(trap.name): trap.name for trap in TRAPS}
 
 
 class Watch:
-    def __init__(self, files: Files, sockets: Sockets, *, refuses: bool) -> None:
+    def __init__(self, files: Files, sockets: Sockets) -> None:
         self._files = files
         self._sockets = sockets
-        self._refuses = refuses
         self._descendants = Descendants()
         self._others: dict[str, Callable[[Call], int]] = {
             "connect": lambda call: self._reach(call, *call.arguments[1:3]),
@@ -92,14 +91,13 @@ class Watch:
         """Gives the error that the call fails with, or 0 if it may go on."""
         name = _NAMES[call.number]
         try:
-            error = self._on_files(call, name) if name in _FILE_CALLS else self._others[name](call)
+            return self._on_files(call, name) if name in _FILE_CALLS else self._others[name](call)
         except FileNotFoundError:
             # The descriptor that it names is not open.
-            error = errno.EBADF
+            return errno.EBADF
         except Exception:
             # Such as for a process that forbids reading its memory. What cannot be judged is refused.
-            error = errno.EPERM
-        return error if self._refuses else 0
+            return errno.EPERM
 
     def _on_files(self, call: Call, name: str) -> int:
         if name == "openat2" and not struct.unpack("=Q", call.memory(call.arguments[2], 8))[0] & _WRITING:
