@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from aep_gate.formats.results import CoverageReport, Naming
-from aep_gate.paths import is_inside
-from aep_gate.proofs.coverage_tree import TreeFiles, folders_up_from
+from aep_gate.proofs.coverage_tree import TreeFiles, folders_up_from, is_inside
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _LONGEST_PATH = 4096

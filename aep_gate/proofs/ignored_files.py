@@ -33,7 +33,7 @@ def leave_out_what_tests_make(subject: Subject, suites: Suites, focus: Focus) ->
     Those hold results of the branch's own code: a cache that would hide a fault, or a snapshot that wrote itself.
     """
     log, classes = subject.log, subject.contents.classes
-    paths = [path for path in _ignored_paths(subject) if path not in log.without and not is_a_program(path)]
+    paths = [path for path in ignored_paths(subject) if path not in log.without and not is_a_program(path)]
     paths = [path for path in paths if classes.of(path) is not FileClass.SETTINGS]
 
     def pass_without(some: list[str]) -> bool:
@@ -102,7 +102,7 @@ def _programs_named_by_the_change(subject: Subject) -> dict[str, list[str]]:
     """Gives, for each ignored path, the hand-written programs in it whose name stands in an added line."""
     found: dict[str, list[str]] = {}
     root, words = subject.repository.root, None
-    for ignored in _ignored_paths(subject):
+    for ignored in ignored_paths(subject):
         for full, _ in islice(files_under(os.path.join(root, ignored)), _MOST_FILES_READ):
             path = os.path.relpath(full, root)
             if is_a_program(path) and os.path.isfile(full):
@@ -140,7 +140,7 @@ def _is_generated(subject: Subject, path: str) -> bool:
         return bool(_SAYS_IT_IS_GENERATED.search(program.read(_START_OF_A_FILE)))
 
 
-def _ignored_paths(subject: Subject) -> Iterator[str]:
+def ignored_paths(subject: Subject) -> Iterator[str]:
     """Lists the ignored files and folders, apart from installed packages and tools' caches."""
     for path in subject.runner.untracked if subject.runner else ():
         full = os.path.join(subject.repository.root, path)

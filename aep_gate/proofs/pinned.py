@@ -10,7 +10,7 @@ from aep_gate.languages.syntax.faults import FaultKind
 from aep_gate.languages.syntax.shapes import Shape
 from aep_gate.languages.syntax.source import Function, Source
 from aep_gate.proofs.beyond_faults import ChangedLines, Side, first_obstacle
-from aep_gate.proofs.fault_bench import FaultBench, Outcome
+from aep_gate.proofs.fault_bench import Attempt, FaultBench, Outcome
 from aep_gate.proofs.noticing import Noticing
 from aep_gate.proofs.plantings import Planting, choose, planter_for, plantings_in
 from aep_gate.proofs.subject import Subject
@@ -61,16 +61,19 @@ def _try_all(subject: Subject, suites: Suites, in_added: list[Planting], in_remo
 
 
 def _try(bench: FaultBench, mentions: Mentions, plantings: Sequence[Planting], verb: str) -> Pinning:
-    """It stops at the first fault that goes unnoticed."""
+    """Stops at the first fault that goes unnoticed. Only if there is none does a pass rest on the others."""
     noticing = Noticing(bench, mentions)
-    faults = []
+    attempts: dict[Planting, Attempt] = {}
     for planting in choose(plantings, len(plantings)):
-        attempt = bench.repeated(planting, noticing.by_any_test(planting))
-        if attempt.outcome is Outcome.DISCARDED:
-            continue
-        faults.append(planting.judged(noticed=attempt.outcome is Outcome.NOTICED))
-        if attempt.outcome is Outcome.UNNOTICED:
-            return Pinning(faults, f"the base's tests miss a fault in the lines that it {verb}", (faults[-1].finding,))
+        attempts[planting] = noticing.by_any_test(planting)
+        if attempts[planting].outcome is Outcome.UNNOTICED:
+            break
+    else:
+        attempts = {planting: bench.repeated(planting, attempt) for planting, attempt in attempts.items()}
+    built = {planting: attempt for planting, attempt in attempts.items() if attempt.outcome is not Outcome.DISCARDED}
+    faults = [planting.judged(noticed=attempt.outcome is Outcome.NOTICED) for planting, attempt in built.items()]
+    if missed := tuple(fault.finding for fault in faults if not fault.noticed):
+        return Pinning(faults, f"the base's tests miss a fault in the lines that it {verb}", missed)
     return Pinning(faults)
 
 

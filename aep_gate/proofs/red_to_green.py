@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aep_gate.changes.source_edits import SourceEdit
-from aep_gate.formats.results import Case
+from aep_gate.formats.results import WHOLE_COMMAND, Case
 from aep_gate.languages.registry import language_of
 from aep_gate.languages.test_runner import Focus
 from aep_gate.proofs.change_faults import ChangeFaults
 from aep_gate.proofs.fault_bench import Attempt, Outcome
-from aep_gate.proofs.ignored_files import snapshots_written
+from aep_gate.proofs.ignored_files import ignored_paths, snapshots_written
 from aep_gate.proofs.plantings import Place
 from aep_gate.proofs.repeats import repeat
 from aep_gate.proofs.replay import OwnTests, Red, red_tests
@@ -87,16 +87,27 @@ class RedToGreen:
             detail = "the tests write a snapshot that is not in the tree, so it can only agree with the code"
             findings = tuple(Finding("is not committed", path, is_from_a_step=True) for path in snapshots)
             return Unproved(Truth.FALSE, Remedy.COMMIT_THE_SNAPSHOTS, detail, findings)
-        are_named = all(case.is_a_test for case in red.cases)
-        steps = [check.step for check in self._suites.checks if not (check.step.reset and are_named)]
-        is_unconfined = subject.runner is not None and not subject.runner.experiments.are_confined
-        if not any(is_unconfined or step.services or step.writable for step in steps):
+        # A step that fails before or beside its tests may have stumbled on anything, such as a database's revision.
+        is_by_its_tests = any(case.is_a_test for case in red.failed)
+        if not self._may_carry_state(distrusts_more=not is_by_its_tests):
             return None
-        on_the_base = self._suites.run(subject.trees.base, "the base", focus, is_control=True)
-        if any(case.id not in on_the_base.failing for case in red.cases):
+        on_the_base = self._suites.run(subject.trees.base, "the base", focus, is_control=True).failing
+        fails_as_a_whole = not is_by_its_tests and any(case.name == WHOLE_COMMAND for case in on_the_base.values())
+        if not fails_as_a_whole and any(case.id not in on_the_base for case in red.cases):
             return None
-        detail = "the untouched base fails in the same way, perhaps on what an earlier run left in a service"
+        detail = "the untouched base fails in the same way, perhaps on what an earlier run left in a database"
         return Unproved(Truth.UNKNOWN, Remedy.REPAIR_THE_CHECK, f"{detail}; give the step a `reset` that clears it")
+
+    def _may_carry_state(self, *, distrusts_more: bool) -> bool:
+        """Says whether a run could find what the checks left. `distrusts_more` doubts a reset and ignored files."""
+        subject = self._subject
+        if subject.runner is not None and not subject.runner.experiments.are_confined:
+            return True
+        steps = [check.step for check in self._suites.checks if distrusts_more or not check.step.reset]
+        if any(step.services or step.writable for step in steps):
+            return True
+        copied = set(ignored_paths(subject)) - subject.log.without
+        return distrusts_more and bool(copied and subject.contents.test_edits)
 
     def _red(self, without: TestRun, with_change: TestRun) -> Red:
         # If the branch changes no test, the red tree is the base, and what cannot be loaded there was broken before.

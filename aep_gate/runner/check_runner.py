@@ -134,7 +134,9 @@ class CheckRunner:
     def _in_scratch(self, check: Check, commit: str, tests: Sequence[str]) -> Run:
         self.scratch.move_to(commit)
         site = self._site(self.scratch.folder, self.scratch.variables, commit)
-        return self._steps.run(check, self.scratch.moved(check.step), site, commit, "the head", Trial(tests))
+        # A checkout in which a run is interrupted is not kept.
+        with self.scratch.edited({}):
+            return self._steps.run(check, self.scratch.moved(check.step), site, commit, "the head", Trial(tests))
 
     def _in_place(self, check: Check, commit: str, tests: Sequence[str]) -> Run:
         root = self._surroundings.root

@@ -108,13 +108,25 @@ PROJECTS = {
 }
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=needs(*each[0])) for name, each in PROJECTS.items()])
-def test_a_tested_fix_passes_and_an_untested_change_is_blocked(tmp_path, name, sandbox):
-    programs, start, code, test, proving = PROJECTS[name]
-    repo = adopted(tmp_path, {**IGNORED, **start, **with_operator(code, "+")})
-    link_programs(repo, *{"vitest", "jest", "mocha"}.intersection(programs))
-    if sandbox == "landlock":
-        repo.commit(with_operator(code, "+ a % 2 * 5 +")).check().blocks("test-first", "false")
+EACH_PROJECT = [pytest.param(name, marks=needs(*each[0])) for name, each in PROJECTS.items()]
+
+
+def project_named(name, folder):
+    programs, start, code, _, _ = PROJECTS[name]
+    repo = adopted(folder, {**IGNORED, **start, **with_operator(code, "+")})
+    return link_programs(repo, *{"vitest", "jest", "mocha"}.intersection(programs))
+
+
+@pytest.mark.parametrize("name", EACH_PROJECT)
+def test_an_untested_change_is_blocked(tmp_path, name):
+    code = with_operator(PROJECTS[name][2], "+ a % 2 * 5 +")
+    project_named(name, tmp_path).commit(code).check().blocks("test-first", "false")
+
+
+@pytest.mark.parametrize("name", EACH_PROJECT)
+def test_a_tested_fix_passes_under_each_sandbox(tmp_path, name, sandbox):
+    _, _, code, test, proving = PROJECTS[name]
+    repo = project_named(name, tmp_path)
     answer = repo.commit({**with_operator(code, "*"), **test}).check().passes()
     assert [proving in each for each in answer.json["red_to_green"]] == [True]
     assert any(fault["noticed"] for fault in answer.json["faults"])

@@ -94,7 +94,8 @@ def test_steps_that_write_to_and_delete_from_every_dependency_folder(furnished, 
     for _ in range(2):
         repo.check("--no-cache", env=env).passes()
         assert state() == before
-    assert (tmp_path / "seen").read_text().split()[:2] == ["221", "221"]
+    # The first experiment finds out whether the tests make the ignored `data` themselves, and so runs without it.
+    assert (tmp_path / "seen").read_text().split()[:3] == ["21", "221", "221"]
     assert secret_copies() == []
 
 

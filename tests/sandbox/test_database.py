@@ -148,3 +148,16 @@ def test_a_reset_that_fails_is_named(application, port):
     repo = application(services=[f"localhost:{port}"], reset=["sh", "-c", "echo no such database; exit 3"])
     answer = repo.commit({"users.py": USERS, "tests/test_users.py": USERS_TEST}).check()
     answer.blocks("test-first", "unknown", "its `reset` failed: exit status 3; it printed: no such database")
+
+
+@pytest.mark.parametrize("kept_in", ["the service", "an ignored file"])
+def test_a_migration_in_a_language_with_no_grammar_is_not_proved_by_a_kept_revision(application, port, kept_in):
+    applied = 'psql -XAtc "select name from revisions"' if kept_in == "the service" else "cat dev.db"
+    note = """psql -Xqc "insert into revisions values ('$f')" """ if kept_in == "the service" else "echo $f >> dev.db"
+    migrate = f"set -e; all=$({applied}); for f in $all; do test -e $f; done; for f in migrations/*; do {note}; done\n"
+    report = "{run_directory}/unit.xml"
+    tests = step(["sh", "-c", f"sh migrate.sh && python -m pytest -q --junitxml={report}"], junit=report)
+    repo = application(**tests, services=[f"localhost:{port}"] * (kept_in == "the service"))
+    repo.on_main({"migrate.sh": migrate, ".gitignore": "dev.db\n__pycache__\n.pytest_cache\n"}).restart()
+    wipes = {"migrations/2.sql": "update users set mail = null;\n", "tests/test_a.py": "def test_a():\n    pass\n"}
+    repo.commit({**wipes, "dev.db": ""}).check().blocks("test-first", "unknown", "the untouched base fails")

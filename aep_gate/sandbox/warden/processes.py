@@ -81,9 +81,9 @@ class Descendants:
         return {pid: each.memory for pid, each in table.items() if not each.is_a_zombie and pid not in self.spared}
 
     def kill(self) -> None:
-        """Kills them until none is left, since one may start another meanwhile."""
+        """Kills them until none is left. One look can miss a process whose parent ends just then, so it takes two."""
         deadline = time.monotonic() + _SECONDS_TO_DIE
-        while (alive := self.alive()) and time.monotonic() < deadline:
+        while (alive := self.alive() or self.alive()) and time.monotonic() < deadline:
             for pid in alive:
                 with suppress(ProcessLookupError, PermissionError):
                     os.kill(pid, signal.SIGKILL)
