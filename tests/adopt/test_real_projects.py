@@ -3,7 +3,7 @@
 import pytest
 
 from support.adoption import adopted, link_programs, needs, package
-from support.maven import POM
+from support.maven import POM, java_test
 from support.repos import run
 
 IGNORED = {".gitignore": "node_modules\ndist\ntarget\nCargo.lock\n.venv\n__pycache__\n"}
@@ -47,13 +47,6 @@ def go_test(name, sides, area, folder="."):
 
 def rust_test(name, call, area):
     return f"#[test]\nfn {name}() {{\n    assert_eq!({call}, {area});\n}}\n"
-
-
-def java_test(name, sides, area):
-    check = f"org.junit.jupiter.api.Assertions.assertEquals({area}, Calc.area({sides}));"
-    method = f"@Test\n  void {name.lower()}() {{\n    {check}\n  }}"
-    imports = "import org.junit.jupiter.api.Test;\n\n"
-    return {f"src/test/java/{name}Test.java": f"{imports}class {name}Test {{\n  {method}\n}}\n"}
 
 
 def python_test(name, sides, area):

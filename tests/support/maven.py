@@ -23,3 +23,10 @@ POM = """\
   </plugins></build>
 </project>
 """
+
+
+def java_test(name, sides, area):
+    check = f"org.junit.jupiter.api.Assertions.assertEquals({area}, Calc.area({sides}));"
+    method = f"@Test\n  void {name.lower()}() {{\n    {check}\n  }}"
+    imports = "import org.junit.jupiter.api.Test;\n\n"
+    return {f"src/test/java/{name}Test.java": f"{imports}class {name}Test {{\n  {method}\n}}\n"}
