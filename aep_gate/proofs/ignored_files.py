@@ -48,10 +48,10 @@ def leave_out_what_tests_make(subject: Subject, suites: Suites, focus: Focus) ->
             pass_without([path])
 
 
-def snapshots_written(subject: Subject, suites: Suites, control: TestRun, focus: Focus) -> list[str]:
+def snapshots_written(subject: Subject, suites: Suites, control: TestRun) -> list[str]:
     """Finds the files of expected values that the branch's tests write, since the tree has none."""
     written = [path for path in control.left_behind if _may_hold_expected_values(subject, path)]
-    on_the_base = suites.run(subject.trees.base, "the base", focus, is_control=True).left_behind if written else ()
+    on_the_base = suites.run(subject.trees.base, "the base", is_control=True).left_behind if written else ()
     return [path for path in written if path not in on_the_base]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aep_gate.changes.source_edits import SourceEdit
 from aep_gate.formats.results import WHOLE_COMMAND, Case
 from aep_gate.languages.registry import language_of
-from aep_gate.languages.test_runner import Focus
+from aep_gate.languages.test_runner import WHOLE_SUITE, Focus
 from aep_gate.proofs.change_faults import ChangeFaults
 from aep_gate.proofs.fault_bench import Attempt, Outcome
 from aep_gate.proofs.ignored_files import ignored_paths, snapshots_written
@@ -64,7 +64,7 @@ class RedToGreen:
         red = self._red_every_time(without, control)
         if not red.cases:
             return self._why_none_is_green(without, focus) if first.failing or first.hangs_or_crashes else None
-        return self._why_it_is_not_the_code(red, control, focus) or self._prove(red, focus)
+        return self._why_it_is_not_the_code(red, first, control, focus) or self._prove(red, focus)
 
     def _why_there_is_no_result(self, run: TestRun, focus: Focus) -> Unproved:
         control = self._bench.control(focus)
@@ -80,20 +80,19 @@ class RedToGreen:
             steady &= {case.id for case in red.cases}
         return Red(*([case for case in cases if case.id in steady] for cases in first))
 
-    def _why_it_is_not_the_code(self, red: Red, control: TestRun, focus: Focus) -> Unproved | None:
+    def _why_it_is_not_the_code(self, red: Red, without: TestRun, control: TestRun, focus: Focus) -> Unproved | None:
         """Finds something else than the change that may have turned the tests from red to green."""
         subject = self._subject
-        if snapshots := snapshots_written(subject, self._suites, control, focus):
+        if snapshots := snapshots_written(subject, self._suites, control):
             detail = "the tests write a snapshot that is not in the tree, so it can only agree with the code"
             findings = tuple(Finding("is not committed", path, is_from_a_step=True) for path in snapshots)
             return Unproved(Truth.FALSE, Remedy.COMMIT_THE_SNAPSHOTS, detail, findings)
         # A step that fails before or beside its tests may have stumbled on anything, such as a database's revision.
-        is_by_its_tests = any(case.is_a_test for case in red.failed)
-        if not self._may_carry_state(distrusts_more=not is_by_its_tests):
+        as_a_whole = _fails_as_a_whole(without)
+        if not self._may_carry_state(distrusts_more=as_a_whole):
             return None
-        on_the_base = self._suites.run(subject.trees.base, "the base", focus, is_control=True).failing
-        fails_as_a_whole = not is_by_its_tests and any(case.name == WHOLE_COMMAND for case in on_the_base.values())
-        if not fails_as_a_whole and any(case.id not in on_the_base for case in red.cases):
+        base = self._suites.run(subject.trees.base, "the base", WHOLE_SUITE if as_a_whole else focus, is_control=True)
+        if not (_fails_as_a_whole(base) if as_a_whole else all(case.id in base.failing for case in red.cases)):
             return None
         detail = "the untouched base fails in the same way, perhaps on what an earlier run left in a database"
         return Unproved(Truth.UNKNOWN, Remedy.REPAIR_THE_CHECK, f"{detail}; give the step a `reset` that clears it")
@@ -205,6 +204,10 @@ class RedToGreen:
         detail = f"{needless} of the {total} changed lines are in functions that no test needs"
         findings = [fault.finding for fault in self.faults.judged if fault.empties and not fault.noticed]
         return Unproved(Truth.FALSE, Remedy.ADD_A_TEST, detail, tuple(findings))
+
+
+def _fails_as_a_whole(run: TestRun) -> bool:
+    return not run.unbuilt and any(case.name == WHOLE_COMMAND for case in run.failing.values())
 
 
 def _red_tests_that_notice(attempt: Attempt, red: Red) -> list[Case]:
