@@ -41,6 +41,8 @@ class ToolFolder(NamedTuple):
     keeping: Keeping
     default: str = ""
     """It may begin with `~`, or with `{cache}` for the user's folder of caches."""
+    only: tuple[str, ...] = ()
+    """The entries that get a link, for a tool that resolves links before it writes. With none, all do."""
 
 
 class Language:
@@ -102,8 +104,8 @@ class Language:
     def runners(self) -> "Sequence[TestRunner]":
         raise NotImplementedError
 
-    def experiment_variables(self, variables: Mapping[str, str], temporary: str) -> Mapping[str, str]:
-        """Gives the variables that its tools need in a sandbox, whose temporary folder is `temporary`."""
+    def experiment_variables(self, variables: Mapping[str, str], root: str, temporary: str) -> Mapping[str, str]:
+        """Gives the variables that its tools need in a sandbox, for the checkout `root`."""
         return {}
 
     def with_settings_of(self, name: str, new: bytes, old: bytes) -> Restored | None:

@@ -76,7 +76,7 @@ class Confined:
         variables = self._room.variables
         if warden.duties.refuses:
             self._room.furnish(copies_on_write=warden.watches)
-            variables = self._room.confined_variables(is_offline=not step.services)
+            variables = self._room.confined_variables(self._scratch.folder, is_offline=not step.services)
         start = partial(self._start, warden, trial)
         placeholders = {"run_directory": self._room.run_directory}
         return Site(self._scratch.folder, variables, placeholders, start=start, temporary=self._room.logs)

@@ -60,11 +60,11 @@ class Room:
         parent = self._build_caches if folder.keeping is Keeping.BUILD_CACHE else self._homes
         return os.path.join(parent, folder.variable.lower())
 
-    def confined_variables(self, *, is_offline: bool) -> dict[str, str]:
+    def confined_variables(self, root: str, *, is_offline: bool) -> dict[str, str]:
         """Gives the variables that keep tools working where they cannot write to the user's folders."""
         variables = {**self.variables, **{each.variable: self._place_of(each) for each in self._originals}}
         for language in LANGUAGES:
-            variables.update(language.experiment_variables(variables, self.temporary))
+            variables.update(language.experiment_variables(self.variables, root, self.temporary))
             if is_offline:
                 variables.update(language.offline)
         return variables
@@ -83,6 +83,8 @@ class Room:
             return
         for folder, original in self._originals.items():
             place = self._place_of(folder)
+            if folder.only:
+                _link_some(original, place, folder.only)
             if folder.keeping is Keeping.STORE or os.path.exists(place):
                 continue
             if folder.keeping is Keeping.STATE or copies_on_write:
@@ -120,6 +122,14 @@ def _original(folder: ToolFolder, variables: Mapping[str, str]) -> str:
     home = variables.get("HOME") or os.path.expanduser("~")
     cache = variables.get("XDG_CACHE_HOME") or os.path.join(home, ".cache")
     return variables.get(folder.variable) or folder.default.replace("~", home, 1).replace("{cache}", cache)
+
+
+def _link_some(original: str, private: str, names: Iterable[str]) -> None:
+    os.makedirs(private, exist_ok=True)
+    for name in names:
+        remove(os.path.join(private, name))
+        if os.path.exists(os.path.join(original, name)):
+            os.symlink(os.path.join(original, name), os.path.join(private, name))
 
 
 def _empty(folder: str) -> None:

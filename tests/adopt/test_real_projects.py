@@ -1,10 +1,13 @@
 """Through `init` and `check`, with each language's real tools: a tested change passes, and its twin is blocked."""
 
+import shutil
+import sys
+
 import pytest
 
-from support.adoption import adopted, link_programs, needs, package
+from support.adoption import adopted, init, link_programs, needs, package, ungoverned
 from support.maven import POM, java_test
-from support.repos import run
+from support.repos import STEPS, run, step, step_map
 
 IGNORED = {".gitignore": "node_modules\ndist\ntarget\nCargo.lock\n.venv\n__pycache__\n"}
 
@@ -123,6 +126,26 @@ def test_a_tested_fix_passes_under_each_sandbox(tmp_path, name, sandbox):
     answer = repo.commit({**with_operator(code, "*"), **test}).check().passes()
     assert [proving in each for each in answer.json["red_to_green"]] == [True]
     assert any(fault["noticed"] for fault in answer.json["faults"])
+
+
+@needs("uv")
+@pytest.mark.parametrize("has_an_environment", [True, False])
+def test_a_project_that_uv_builds_and_installs(tmp_path, sandbox, monkeypatch, has_an_environment):
+    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
+    monkeypatch.setenv("UV_PYTHON", sys.executable)
+    project = '[project]\nname = "calc"\nversion = "1"\ndependencies = ["pytest"]\n'
+    backend = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
+    code = {"src/calc/__init__.py": PYTHON_CODE}
+    start = {**IGNORED, "pyproject.toml": project + backend, **python_test("square", "2, 2", 4)}
+    repo = ungoverned(tmp_path / "calc", {**start, **with_operator(code, "+")})
+    assert run(["uv", "sync"], repo.path).status == 0
+    init(repo.commit(), "--profile", "gate.test-first")
+    repo.commit({STEPS: step_map(step(["uv", "run", "pytest"]))}).git("switch", "-qc", "work")
+    repo.commit({**with_operator(code, "*"), **python_test("oblong", "2, 3", 6)})
+    if not has_an_environment:
+        shutil.rmtree(repo.path / ".venv")
+        repo.write({"notes.txt": "With this file here, the check runs in the scratch checkout."})
+    repo.check().passes()
 
 
 # In each workspace `room` depends on `calc`, and the test of `other` fails: a passing change did not run it.

@@ -1,5 +1,6 @@
 """Java."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,9 @@ class Java(Language):
     caches = (".gradle",)
     build_folders = {"target": ("pom.xml",), "build": ("build.gradle", "build.gradle.kts")}
     tool_folders = (
-        ToolFolder("GRADLE_USER_HOME", Keeping.STATE, "~/.gradle"),
+        ToolFolder(
+            "GRADLE_USER_HOME", Keeping.BUILD_CACHE, "~/.gradle", ("wrapper", "jdks", "gradle.properties", "init.d")
+        ),
         ToolFolder("MAVEN_USER_HOME", Keeping.STORE, "~/.m2"),
     )
     suppression = r"@SuppressWarnings|//\s*(NOPMD|NOSONAR|CHECKSTYLE:OFF)"
@@ -56,10 +59,14 @@ class Java(Language):
 
         return [Maven()]
 
-    def experiment_variables(self, variables: Mapping[str, str], temporary: str) -> Mapping[str, str]:
-        """Java does not read TMPDIR, and keeps its performance counters in /tmp."""
+    def experiment_variables(self, variables: Mapping[str, str], root: str, temporary: str) -> Mapping[str, str]:
+        """Java does not read TMPDIR, and keeps its performance counters in /tmp. Gradle can read a shared cache."""
         options = f'"-Djava.io.tmpdir={temporary}" -XX:-UsePerfData'
-        return {"JAVA_TOOL_OPTIONS": f"{variables.get('JAVA_TOOL_OPTIONS', '')} {options}".lstrip()}
+        needed = {"JAVA_TOOL_OPTIONS": f"{variables.get('JAVA_TOOL_OPTIONS', '')} {options}".lstrip()}
+        downloads = os.path.join(variables.get("GRADLE_USER_HOME") or os.path.expanduser("~/.gradle"), "caches")
+        if os.path.isdir(os.path.join(downloads, "modules-2")):
+            needed["GRADLE_RO_DEP_CACHE"] = downloads
+        return needed
 
     def with_settings_of(self, name: str, new: bytes, old: bytes) -> Restored | None:
         from aep_gate.languages.java.settings import with_settings_of

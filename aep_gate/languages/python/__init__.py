@@ -1,6 +1,7 @@
 """Python."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from aep_gate.languages.language import Keeping, Language, Restored, ToolFolder
@@ -58,6 +59,11 @@ class Python(Language):
         from aep_gate.languages.python.runners import Pytest, Unittest
 
         return [Pytest(), Unittest()]
+
+    def experiment_variables(self, variables: Mapping[str, str], root: str, temporary: str) -> Mapping[str, str]:
+        """The copy of the environment already points at the checkout. uv would build the project again for each run."""
+        environment = os.path.join(root, variables.get("UV_PROJECT_ENVIRONMENT") or ".venv")
+        return {"UV_LINK_MODE": "copy", **({"UV_NO_SYNC": "1"} if os.path.isdir(environment) else {})}
 
     def with_settings_of(self, name: str, new: bytes, old: bytes) -> Restored | None:
         from aep_gate.languages.python.settings import with_settings_of

@@ -29,6 +29,8 @@ class Change(Enum):
     DETAILS = auto()
     """The mode, owner, attributes or length change. Landlock does not stop all of that."""
     DATES = auto()
+    SOURCE_OF_A_LINK = auto()
+    """The file gets a second name, through which it can be written. Refused that, installers copy it."""
 
 
 class Files:
@@ -74,6 +76,8 @@ class Files:
         if not path.startswith("/") or _changes_nothing(path, change):
             return 0
         real = _resolved(path, follows=follows)
+        if change is Change.SOURCE_OF_A_LINK and not is_inside(real, *self._policy.own):
+            return 0
         # Build caches set the date of each file that they use, and go on if they cannot.
         if change is not Change.DATES and not is_inside(real, *self._policy.own):
             real = _resolved(self._made_private(path, follows=follows), follows=follows)
