@@ -56,7 +56,7 @@ applied = sql("select name from revisions order by name").split()
 assert set(applied) <= set(known), "cannot locate the database's revision"
 for name in known:
     migration = runpy.run_path(name)
-    assert migration["revision"]
+    assert name == f"migrations/{migration['revision']}.py"
     if name not in applied:
         migration["upgrade"]()
         sql(f"insert into revisions values ('{name}')")
