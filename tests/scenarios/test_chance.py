@@ -100,8 +100,11 @@ DRAIN_TEST = "import count\n\n\ndef test_drain():\n    assert count.drain(2) == 
 
 
 def test_a_refactor_of_a_method_that_a_loop_calls(project):
-    repo = project("gate.test-first", "timeout: 40", {"count.py": COUNTDOWN, "tests/test_count.py": DRAIN_TEST})
-    repo.commit({"count.py": COUNTDOWN.replace("self.left = self.left - 1", "self.left = self.left.__sub__(1)")})
+    """The loop gives up after half a minute, and the test then passes. The gate must have stopped it before."""
+    gives_up = "end = __import__('time').time() + 30\n    while counter.left != 0 and __import__('time').time() < end:"
+    code = COUNTDOWN.replace("while counter.left != 0:", gives_up)
+    repo = project("gate.test-first", files={"count.py": code, "tests/test_count.py": DRAIN_TEST})
+    repo.commit({"count.py": code.replace("self.left = self.left - 1", "self.left = self.left.__sub__(1)")})
     fault = repo.check().json["faults"][0]
     assert (fault["fault"], fault["noticed"]) == ("`step` is emptied", True)
 

@@ -28,10 +28,8 @@ def test_a_build_failure_before_much_other_output(project):
     many = 'func TestMany(t *testing.T) {\n\tfor i := 0; i < 400; i++ {\n\t\tt.Run("a", func(*testing.T) {})\n\t}\n}\n'
     start = {"calc/calc.go": "package calc\n", "other/many_test.go": HEAD + many}
     files = {**MODULE, STEPS: step_map(step(["go", "test", "-run=.", "./calc", "./other"])), **start}
-    # Without the assignment, `doubled` is declared and not used.
-    code = "package calc\n\nfunc Double(a int) (result int) {\n\tdoubled := a * 2\n\tresult = doubled\n\treturn\n}\n"
-    test = "func TestDouble(t *testing.T) {\n\tDouble(2)\n}\n"
+    # 256 does not fit the type.
+    code = "package calc\n\nfunc Low(a uint8) uint8 {\n\treturn a & 255\n}\n"
+    test = "func TestLow(t *testing.T) {\n\tif Low(2) != 2 {\n\t\tt.Fail()\n\t}\n}\n"
     repo = project("gate.test-first", files=files).commit({"calc/calc.go": code, "calc/calc_test.go": HEAD + test})
-    answer = repo.check().blocks("test-first", "false")
-    assert answer.json["faults"]
-    assert not any(fault["noticed"] for fault in answer.json["faults"])
+    assert [fault["fault"] for fault in repo.check().passes().json["faults"]] == ["`Low` is emptied"]
