@@ -27,13 +27,14 @@ def as_nobody(words):
     lines = []
     needed = {Path(sys.base_prefix).resolve(), Path(sys.prefix).resolve(), ROOT}
     needed.update(Path(path).resolve().parents[1] for path in map(shutil.which, ("bwrap", "node")) if path)
-    closed = {folder for path in needed for folder in path.parents if not folder.stat().st_mode & 0o001}
-    for folder in sorted(closed):
+    for folder in sorted({folder for path in needed for folder in (path, *path.parents)}):
+        if folder.stat().st_mode & 0o001:
+            continue
         entries = {path.relative_to(folder).parts[0] for path in needed if folder in path.parents}
         lines.append(f"exec 9< {shlex.quote(str(folder))}; mount -t tmpfs -o mode=755 none {shlex.quote(str(folder))}")
-        for name in entries:
-            place = shlex.quote(str(folder / name))
-            lines.append(f"mkdir {place}; mount --no-canonicalize --bind /proc/self/fd/9/{shlex.quote(name)} {place}")
+        for name in os.listdir(folder) if folder in needed else entries:
+            place, make = shlex.quote(str(folder / name)), "mkdir" if (folder / name).is_dir() else "touch"
+            lines.append(f"{make} {place}; mount --no-canonicalize --bind /proc/self/fd/9/{shlex.quote(name)} {place}")
     lines.append(f'exec 9<&- setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups "$@"')
     return ["unshare", "--mount", "sh", "-ec", "\n".join(lines), "sh", *words]
 
