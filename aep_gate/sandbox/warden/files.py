@@ -39,17 +39,14 @@ class Files:
         self._shared = duties.shared
         self._guards_shared = duties.applies_landlock
         """Landlock cannot open a folder and keep what is in it closed."""
-        self._of_others: set[str] = set()
-        """The entries of the shared folders that were there before the job."""
-        self._added_to_shared: set[str] = set()
+        self._own_entries: set[str] = set()
+        """Those that the job has made in the shared folders."""
+        self._written_in_shared: set[str] = set()
         self._written: set[str] = set()
         self.refused: list[str] = []
 
     def begin(self) -> None:
         self.refused = []
-        self._of_others = set()
-        for folder in filter(os.path.isdir, self._shared):
-            self._of_others.update(f"{folder}/{name}" for name in os.listdir(folder))
 
     def take_written(self) -> list[str]:
         written, self._written = self._written, set()
@@ -57,19 +54,19 @@ class Files:
 
     def bytes_written(self) -> int:
         total = 0
-        for path in (*self._written.copy(), *self._added_to_shared.copy()):
+        for path in (*self._written.copy(), *self._written_in_shared.copy()):
             with suppress(OSError):
                 total += os.lstat(path).st_blocks * 512
         return total
 
     def clear_shared_folders(self) -> None:
-        for path in sorted(self._added_to_shared, reverse=True):
+        for path in self._own_entries:
             with suppress(OSError):
                 if os.path.isdir(path) and not os.path.islink(path):
                     shutil.rmtree(path)
                 else:
                     os.unlink(path)
-        self._added_to_shared = set()
+        self._own_entries, self._written_in_shared = set(), set()
 
     def judge(self, path: str, change: Change, *, follows: bool) -> int:
         """Gives the error that the attempt fails with, or 0 to leave it to the sandbox."""
@@ -87,8 +84,9 @@ class Files:
         if is_inside(real, *self._policy.writable) or real.endswith(" (deleted)"):
             return 0
         if entry := self._entry_in_a_shared_folder(real):
-            if entry not in self._of_others:
-                self._added_to_shared.add(real)
+            if entry in self._own_entries or not os.path.lexists(entry):
+                self._own_entries.add(entry)
+                self._written_in_shared.add(real)
                 return 0
         elif real.startswith(("/dev/", "/proc/")) and change is Change.CONTENT:
             return 0
