@@ -10,10 +10,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from aep_gate.formats.printed import LONGEST_MESSAGE, plain
-from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, Result
+from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, WORST_LAST, Case, Result
 
 _STATUSES = {"pass": PASSED, "fail": FAILED, "skip": SKIPPED}
-_WORST_LAST = (SKIPPED, PASSED, FAILED)
 _TELLING_OUTPUT = re.compile(r"\s*(?:\./)?([\w./-]+\.go:[0-9]+:.*|panic: .*|fatal error: .*)")
 # Before Go 1.24 there is no `FailedBuild`. This line is then the package's output, or no event at all.
 _NOT_BUILT = re.compile(r"FAIL\t(\S+) \[(?:build|setup) failed\]\s*")
@@ -114,7 +113,7 @@ class _Package:
             if status != FAILED:
                 return
         self._unfinished.pop(test, None)
-        self._statuses[test] = max(status, self._statuses.get(test, status), key=_WORST_LAST.index)
+        self._statuses[test] = max(status, self._statuses.get(test, status), key=WORST_LAST.index)
         self._running.discard(test)
 
     def cases(self, package: str, build_errors: dict[str, str]) -> Iterator[Case]:

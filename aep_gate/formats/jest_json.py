@@ -8,9 +8,8 @@ from typing import Any
 from aep_gate.errors import GateError
 from aep_gate.formats.printed import before_the_stack, without_terminal_codes
 from aep_gate.formats.reports import within_limit
-from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, Result
+from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, WORST_LAST, Case, Result
 
-_WORST_LAST = (SKIPPED, PASSED, FAILED)
 _TRACE_KEPT = 20_000
 _LINE_NUMBER = re.compile(r"[0-9]{1,9}")
 _NAMES_AN_ERROR = re.compile(r"\w*Error: ")
@@ -26,7 +25,7 @@ def read_jest(path: str) -> Result | None:
             for case in _cases(test_file):
                 # Two tests may have one title, and one file may run in several projects. The worst result counts.
                 earlier = cases.setdefault((case.owner, case.name), case)
-                if _WORST_LAST.index(case.status) > _WORST_LAST.index(earlier.status):
+                if WORST_LAST.index(case.status) > WORST_LAST.index(earlier.status):
                     cases[case.owner, case.name] = case
     except (OSError, GateError, ValueError, RecursionError, LookupError, TypeError, AttributeError):
         return None

@@ -5,10 +5,9 @@ from sys import intern
 from typing import NamedTuple
 
 from aep_gate.formats.printed import LONGEST_MESSAGE, before_the_stack
-from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, Case, Result
+from aep_gate.formats.results import FAILED, PASSED, SKIPPED, WHOLE_FILE, WORST_LAST, Case, Result
 from aep_gate.formats.xml_events import stream
 
-_WORST_LAST = (SKIPPED, PASSED, FAILED)
 _STATUS_WORDS = {
     **dict.fromkeys(("disabled", "skipped", "notrun", "ignored", "pending", "todo", "suppressed"), SKIPPED),
     **dict.fromkeys(("fail", "failed", "failure", "error", "errored"), FAILED),
@@ -167,7 +166,7 @@ class _Reader:
         # A test that a suite repeats takes its worst result. Cases with no name are all different tests.
         key = (suite.number, owner, name) if name else len(self.cases)
         earlier = self.cases.setdefault(key, case)
-        if earlier is not case and _WORST_LAST.index(case.status) > _WORST_LAST.index(earlier.status):
+        if earlier is not case and WORST_LAST.index(case.status) > WORST_LAST.index(earlier.status):
             self.cases[key] = case
 
     def _located(self, case: Case, line: str) -> Case:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from aep_gate.verdict import Finding
 
 PASSED, SKIPPED, FAILED = "passed", "skipped", "failed"
+WORST_LAST = (SKIPPED, PASSED, FAILED)
 WHOLE_COMMAND = "(the command)"
 """The name of the one test that a bare exit status counts as. It is never shown."""
 WHOLE_FILE = "(the file)"

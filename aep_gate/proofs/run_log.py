@@ -3,13 +3,12 @@
 import re
 from dataclasses import replace
 
-from aep_gate.formats.results import FAILED, PASSED, SKIPPED, Case, Result
+from aep_gate.formats.results import WORST_LAST, Case, Result
 from aep_gate.proofs.limits import Limits
 from aep_gate.proofs.test_runs import TestRun
 
 VARYING_WORD = "${…}"
 _HOLDS_A_DIGIT = re.compile(r"(?<!\S)(?=[^\s0-9]*[0-9])\S+")
-_WORST_LAST = (SKIPPED, PASSED, FAILED)
 _MOST_RESTARTS = 20
 
 
@@ -57,7 +56,7 @@ class RunLog:
             steady = _with_a_steady_name(case) if self._varying else case
             if steady.id not in self._varying:
                 cases.append(case)
-            elif _WORST_LAST.index(case.status) >= _WORST_LAST.index(merged.get(steady.id, case).status):
+            elif WORST_LAST.index(case.status) >= WORST_LAST.index(merged.get(steady.id, case).status):
                 merged[steady.id] = steady
         return replace(result, cases=[case for case in (*cases, *merged.values()) if case.id not in self.flaky])
 
