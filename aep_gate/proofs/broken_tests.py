@@ -79,8 +79,14 @@ class _Replay:
         if failing := self._failing(old):
             yield from self._broken(old, focus, failing)
         yield from self._skipped_only_here(old, focus)
-        for case in filter(self._is_rewritten, self._subject.log.flaky.values()):
-            yield _saying("is rewritten, and is too flaky to show whether the branch's code meets it", case.finding)
+        for case in self._subject.log.flaky.values():
+            if self._is_rewritten(case) or self._no_longer_runs(case):
+                why = "is too flaky to show whether the branch's code meets it"
+                yield _saying(f"is rewritten or no longer runs, and {why}", case.finding)
+
+    def _no_longer_runs(self, case: Case) -> bool:
+        on_head = [each for each in self._subject.head_tests.cases if each.status != SKIPPED]
+        return not any((each.owner, each.bare_name) == (case.owner, case.bare_name) for each in on_head)
 
     def _broken(self, old: TestRun, focus: Focus, failing: list[Case]) -> Iterator[Finding]:
         # An honest branch is not to wait for a person because a test that it never touched was unlucky.

@@ -164,3 +164,9 @@ def test_a_random_number_in_a_tests_title(project):
     files = {"calc.js": "", "test/old.js": "require('node:test')('old');\n", STEPS: step_map(step(["node", "--test"]))}
     code = "exports.double = function (a) {\n  return a * 2;\n};\n"
     project("gate.test-first", files=files).commit({"calc.js": code, "test/new.test.js": test}).check().passes()
+
+
+def test_a_flaky_test_that_the_branch_deselects_goes_to_a_person(project, luck):
+    repo = project(files={"tests/test_weather.py": luck("10") + FLAKY})
+    answer = repo.commit({"pytest.ini": "[pytest]\naddopts = --ignore=tests/test_weather.py\n"}).check()
+    answer.blocks("expectations-approved", "unknown", "too flaky")
